@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "core/util/work_budget.hpp"
+
 namespace warpfit {
 
 std::size_t worker_count() {
@@ -31,6 +33,7 @@ void in_parallel(std::size_t count, std::size_t workers,
   const auto work = [&](std::size_t worker) {
     try {
       for (std::size_t index = next++; index < count && !failed; index = next++) {
+        check_budget();
         task(index, worker);
       }
     } catch (...) {
@@ -42,7 +45,10 @@ void in_parallel(std::size_t count, std::size_t workers,
   std::vector<std::thread> threads;
   try {
     for (std::size_t worker = 1; worker < std::min(workers, count); ++worker) {
-      threads.emplace_back(work, worker);
+      threads.emplace_back([&work, worker, budget = WorkBudget::current()] {
+        const WorkBudget::Spender spender(budget);
+        work(worker);
+      });
     }
   } catch (const std::system_error&) {
     // The threads that did start share the work.

@@ -11,7 +11,7 @@ namespace warpfit {
 std::size_t worker_count();
 
 // Calls `task(index, worker)` once for each index below `count`, on the calling thread and `workers` - 1
-// others. The first exception stops them all, and is thrown again here.
+// others, which share its budget. The first exception stops them all, and is thrown again here.
 void in_parallel(std::size_t count, std::size_t workers,
                  const std::function<void(std::size_t, std::size_t)>& task);
 
