@@ -4,11 +4,13 @@
 #include "api/json/problem.hpp"
 #include "api/query/json_fields.hpp"
 #include "core/util/error.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 
 bool write_batch_item(JsonWriter& json, const std::function<Fields()>& read, const Fields& defaults,
                       Context& context) {
+  check_budget();
   try {
     Fields fields = read();
     check_names(fields, occupancy_fields());
@@ -23,18 +25,22 @@ bool write_batch_item(JsonWriter& json, const std::function<Fields()>& read, con
   }
 }
 
+std::size_t count_batch(const std::string& queries, const Context& context) {
+  const std::size_t count = count_json_items(queries, context.max_batch_items + 1);
+  if (count > context.max_batch_items) {
+    throw LimitError("", "The batch is over the limit of " +
+                             counted(static_cast<Int>(context.max_batch_items), "item") +
+                             ". Send it in parts.");
+  }
+  return count;
+}
+
 std::string answer_batch(const std::string& queries, const Fields& defaults, Context& context) {
+  count_batch(queries, context);
   std::string answers;
   JsonWriter json(answers);
-  std::size_t count = 0;
   json.array([&] {
     read_json_items(queries, true, [&](JsonItem& item) {
-      ++count;
-      if (count > context.max_batch_items) {
-        throw LimitError("", "The batch is over the limit of " +
-                                 counted(static_cast<Int>(context.max_batch_items), "item") +
-                                 ". Send it in parts.");
-      }
       write_batch_item(
           json, [&] { return item.checked(); }, defaults, context);
     });

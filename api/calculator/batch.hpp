@@ -16,6 +16,10 @@ namespace warpfit::api {
 bool write_batch_item(JsonWriter& json, const std::function<Fields()>& read, const Fields& defaults,
                       Context& context);
 
+// The items of a JSON array of queries, at a small part of the cost of parsing them. Throws LimitError as
+// soon as there are more than the context allows. Whether the text is JSON shows only in answer_batch.
+std::size_t count_batch(const std::string& queries, const Context& context);
+
 // A JSON array of answers, for a JSON array of queries. Throws InputError where the text is not JSON, and
 // LimitError where it has more items than the context allows.
 std::string answer_batch(const std::string& queries, const Fields& defaults, Context& context);

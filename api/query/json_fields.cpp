@@ -133,6 +133,15 @@ class ItemReader {
   JsonItem m_item;
 };
 
+// Where the string that opens at `quote` closes; at or past the text's end where it does not.
+std::size_t end_of_json_string(std::string_view text, std::size_t quote) {
+  std::size_t at = quote + 1;
+  while (at < text.size() && text[at] != '"') {
+    at += text[at] == '\\' ? 2U : 1U;
+  }
+  return at;
+}
+
 }  // namespace
 
 const Fields& JsonItem::checked() const {
@@ -148,6 +157,29 @@ bool is_json_array(std::string_view text) {
     text.remove_prefix(k_byte_order_mark.size());
   }
   return trimmed(text).starts_with('[');
+}
+
+// The library can only count by parsing, and a batch would then be parsed twice.
+std::size_t count_json_items(std::string_view text, std::size_t most) {
+  const std::size_t bracket = text.find('[');
+  if (bracket == npos || trimmed(text.substr(bracket + 1)).starts_with(']')) {
+    return 0;
+  }
+  std::size_t count = 1;
+  std::size_t depth = 1;
+  for (std::size_t at = bracket + 1; at < text.size() && depth > 0 && count < most; ++at) {
+    const char c = text[at];
+    if (c == '"') {
+      at = end_of_json_string(text, at);
+    } else if (c == '[' || c == '{') {
+      ++depth;
+    } else if (c == ']' || c == '}') {
+      --depth;
+    } else if (c == ',' && depth == 1) {
+      ++count;
+    }
+  }
+  return count;
 }
 
 void read_json_items(std::string_view text, bool split_array, const std::function<void(JsonItem&)>& each) {

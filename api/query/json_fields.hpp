@@ -25,6 +25,9 @@ struct JsonItem {
 // Looks only at how the text starts.
 bool is_json_array(std::string_view text);
 
+// The items of the array that `text` holds, or `most` where there are more. It does not check the syntax.
+std::size_t count_json_items(std::string_view text, std::size_t most);
+
 // Calls `each` with the one value that `text` holds, or with each item if that is an array and
 // `split_array`. Throws InputError where the text is not JSON, and LimitError where it nests too
 // deeply.
