@@ -8,7 +8,7 @@ warpfit_sources(warpfit_server *.cpp)
 warpfit_optimise_less(warpfit_server)
 target_link_libraries(warpfit_server PUBLIC warpfit_api PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog ZLIB::ZLIB)
 
-# Only protocol.cpp includes httplib.h, so only its flags depend on which cpp-httplib that is.
+# Only transport.cpp includes httplib.h, so only its flags depend on which cpp-httplib that is.
 if(WARPFIT_HTTPLIB)
   find_file(httplib_header httplib.h NO_CACHE NO_DEFAULT_PATH
     PATHS ${WARPFIT_HTTPLIB} ${WARPFIT_HTTPLIB}/include)
@@ -30,12 +30,13 @@ endif()
 if(httplib_header)
   # A copy, so that the other headers of its prefix (another fmt, perhaps) stay off the include path.
   configure_file(${httplib_header} httplib/httplib.h COPYONLY)
-  set_source_files_properties(http/protocol.cpp PROPERTIES
-    COMPILE_OPTIONS "-isystem;${CMAKE_CURRENT_BINARY_DIR}/httplib")
+  set(httplib_options -isystem ${CMAKE_CURRENT_BINARY_DIR}/httplib)
 else()
-  set_source_files_properties(http/protocol.cpp PROPERTIES COMPILE_OPTIONS "${HTTPLIB_CFLAGS}")
+  set(httplib_options ${HTTPLIB_CFLAGS})
   target_link_libraries(warpfit_server PRIVATE ${HTTPLIB_LINK_LIBRARIES})
 endif()
+set_source_files_properties(http/transport.cpp PROPERTIES COMPILE_OPTIONS "${httplib_options}")
+set(httplib_options ${httplib_options} PARENT_SCOPE)  # for the test of the library itself
 
 file(GLOB_RECURSE web_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*)
 list(FILTER web_files EXCLUDE REGEX "(/tsconfig\\.json|\\.d\\.ts|/\\.[^/]*|~)$")

@@ -22,6 +22,8 @@ foreach(folder IN LISTS suites)
   add_test(NAME test-${name} COMMAND test-${name})
 endforeach()
 
+set_source_files_properties(unit/http/library_test.cpp PROPERTIES COMPILE_OPTIONS "${httplib_options}")
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)

@@ -69,6 +69,16 @@ const ReportFormat& find_report_format(std::string_view name) {
   return *format;
 }
 
+std::vector<std::string_view> report_media_types() {
+  std::vector<std::string_view> types;
+  for (const ReportFormat& format : k_formats) {
+    if (format.write != nullptr) {
+      types.push_back(format.content_type.substr(0, format.content_type.find(';')));
+    }
+  }
+  return types;
+}
+
 std::string kind_in_words(const Finding& finding) {
   std::string words(finding.kind);
   // A rule's kind is its key, which the user will look for as it is.

@@ -35,6 +35,9 @@ constexpr FieldSpec k_format_field{"format", FieldType::text, "text, json, markd
 // Throws InputError.
 const ReportFormat& find_report_format(std::string_view name);
 
+// Those of the formats other than JSON, without their charset.
+std::vector<std::string_view> report_media_types();
+
 // "stopped launching", for stopped_launching.
 std::string kind_in_words(const check::Finding& finding);
 

@@ -17,7 +17,7 @@ namespace {
 
 using api::FieldType;
 
-constexpr std::size_t k_max_token_bytes = 2048;
+constexpr std::size_t k_max_token_bytes = 8192;
 
 std::string_view variable(const std::string& name) {
   const char* value = std::getenv(name.c_str());
@@ -195,6 +195,7 @@ api::FieldSpecs serve_fields() {
       {"max_json", FieldType::bytes, "Largest JSON or form body (32M)"},
       {"max_batch", FieldType::integer, "Most queries in a batch (100000)"},
       {"max_uploads", FieldType::integer, "Most uploads at once (8)"},
+      {"max_compute", FieldType::integer, "Seconds of processor time for one request (120)"},
       {"max_connections", FieldType::integer, "Most open connections (4096)"},
       {"request_timeout", FieldType::integer, "Seconds for headers or a small body, and of any silence (30)"},
       {"upload_timeout", FieldType::integer, "Seconds for a large body or answer (600)"},
@@ -252,6 +253,7 @@ http::Options read_serve_options(const api::Fields& fields, api::Context& contex
   read_size("max_json", limits.json_bytes);
   read_number("max_uploads", limits.uploads, 1, 1024);
   read_number("max_connections", limits.connections, 1, 1'000'000);
+  read_number("max_compute", limits.compute_time, 1, k_day_seconds);
   read_number("request_timeout", limits.request_time, 1, k_day_seconds);
   read_number("upload_timeout", limits.upload_time, 1, k_day_seconds);
   read_number("idle_timeout", limits.idle_time, 1, k_day_seconds);

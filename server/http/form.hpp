@@ -1,6 +1,7 @@
 #pragma once
 
-// Decodes name=value&... text, as in a URL's query or a form body, into fields.
+// Decodes name=value&... text, as in a URL's query or a form body, into fields. Debian's cpp-httplib keeps
+// only what follows a value's last '=', and no version tells a bare name from an empty value.
 
 #include <string_view>
 

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/util/text.hpp"
-#include "server/http/form.hpp"
+#include "server/http/body.hpp"
+#include "server/http/body_fields.hpp"
 #include "server/http/multipart.hpp"
 
 namespace warpfit::http {
@@ -13,6 +12,9 @@ namespace {
 
 // Long enough for a burst to pass, and short enough for the refusal to be quick.
 constexpr std::chrono::milliseconds k_longest_wait_for_slot{500};
+constexpr std::size_t k_answer_bytes_for_each_upload = std::size_t{32} << 20U;
+// An answer up to this size never waits. The socket's own buffer takes about as much.
+constexpr std::size_t k_small_answer_bytes = std::size_t{256} << 10U;
 
 void append_to_field(api::Field& field, std::string_view bytes) {
   if (field.value.size() + bytes.size() > k_small_body_bytes) {
@@ -22,77 +24,83 @@ void append_to_field(api::Field& field, std::string_view bytes) {
   field.value += bytes;
 }
 
-// `curl -d` calls everything a form, so the text decides.
-bool is_form(std::string_view text) {
-  const std::size_t mark = text.find_first_of("={[\":");
-  return mark != std::string_view::npos && text[mark] == '=';
-}
-
 }  // namespace
 
 Intake::Intake(const Options& options)
     : m_options(options),
       m_large_uploads(options.limits.uploads),
       m_small_uploads(options.limits.uploads),
-      m_large_batches(options.limits.uploads) {}
+      m_large_batches(options.limits.uploads),
+      m_answer_bytes(options.limits.uploads * k_answer_bytes_for_each_upload) {}
 
-void Intake::read(const server::Route& route, std::string_view content_type, BodyReader& body,
-                  server::Request& content, HeldResources& held) {
-  if (route.body == server::Body::files) {
-    read_files(route, content_type, body, content, held);
-  } else {
-    read_query(content_type, body, content, held);
+void Intake::read(const server::Route& route, Call& call, server::Request& content) {
+  if (route.body != server::Body::files) {
+    read_query(call, content);
+    return;
+  }
+  read_files(route, call, content);
+  const std::string type = lower(call.head[Header::content_type]);
+  content.is_sent_as_form = type.starts_with("application/x-www-form-urlencoded");
+  if (!content.uploads.empty() && !is_multipart(type) && !type.starts_with("application/octet-stream")) {
+    take_query_from_upload(route, json_limit(), content);
   }
 }
 
-void Intake::read_query(std::string_view content_type, BodyReader& body, server::Request& content,
-                        HeldResources& held) {
-  const SizeLimit limit{m_options.limits.json_bytes, "--max-json"};
+void Intake::reserve_answer(Call& call, std::size_t bytes) {
+  if (bytes > k_small_answer_bytes) {
+    call.answer_memory = take_memory(bytes, m_options.limits.request_time);
+  }
+}
+
+void Intake::settle_answer(Call& call, std::size_t bytes) {
+  if (call.answer_memory) {
+    Slots::shrink(call.answer_memory, bytes);
+  } else if (bytes > k_small_answer_bytes && !call.slot) {
+    call.answer_memory = take_memory(bytes, k_longest_wait_for_slot);
+  }
+}
+
+void Intake::read_query(Call& call, server::Request& content) {
   std::string text;
-  body.read(limit, [&](std::string_view bytes) {
-    if (!held.slot && text.size() + bytes.size() > k_small_body_bytes) {
-      held.slot = take(m_large_batches, "large batch", k_longest_wait_for_slot);
-      text.reserve(body.declared_size().value_or(0));
+  read_body(call, json_limit(), [&](std::string_view bytes) {
+    if (!call.slot && text.size() + bytes.size() > k_small_body_bytes) {
+      call.slot = take(m_large_batches, "large batch", k_longest_wait_for_slot);
+      text.reserve(declared_size(call.head).value_or(0));
     }
     text += bytes;
   });
-  constexpr std::string_view k_byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(k_byte_order_mark)) {
-    text.erase(0, k_byte_order_mark.size());
+  const std::string_view content_type = call.head[Header::content_type];
+  if (!is_multipart(content_type)) {
+    take_query(std::move(text), content);
+    return;
   }
-  if (is_multipart(content_type)) {
-    MultipartReader reader(
-        content_type,
-        [&](Part part) {
-          content.fields.push_back({std::move(part.name), ""});
-        },
-        [&](std::string_view bytes) { append_to_field(content.fields.back(), bytes); });
-    reader.feed(text);
-    reader.finish();
-  } else if (is_form(text)) {
-    read_form(trimmed(text), content.fields);
-  } else {
-    content.json = std::move(text);
-  }
+  MultipartReader reader(
+      content_type,
+      [&](Part part) {
+        content.fields.push_back({std::move(part.name), ""});
+      },
+      [&](std::string_view bytes) { append_to_field(content.fields.back(), bytes); });
+  reader.feed(text);
+  reader.finish();
 }
 
-void Intake::read_files(const server::Route& route, std::string_view content_type, BodyReader& body,
-                        server::Request& content, HeldResources& held) {
+void Intake::read_files(const server::Route& route, Call& call, server::Request& content) {
   const SizeLimit limit{m_options.limits.upload_bytes, "--max-upload"};
-  body.check_declared_size(limit);
+  const std::uint64_t declared = declared_size(call.head).value_or(0);
+  limit.check(declared);
   std::uint64_t size = 0;
   const auto admit = [&](std::uint64_t bytes) {
-    if (!held.slot && bytes > k_small_body_bytes) {
-      held.slot = take(m_large_uploads, "upload", k_longest_wait_for_slot);
+    if (!call.slot && bytes > k_small_body_bytes) {
+      call.slot = take(m_large_uploads, "upload", k_longest_wait_for_slot);
     }
   };
-  admit(body.declared_size().value_or(0));
+  admit(declared);
 
   // A file is made at its first byte, since a form sends an empty part for an input that was left empty.
   std::optional<server::Upload> pending = server::Upload{};
   bool is_field = false;
   const auto open_file = [&] {
-    pending->path = held.files.emplace_back(m_options.spool_directory).path();
+    pending->path = call.files.emplace_back(m_options.spool_directory).path();
     content.uploads.push_back(*std::exchange(pending, std::nullopt));
   };
   const Sink store = [&](std::string_view bytes) {
@@ -103,11 +111,10 @@ void Intake::read_files(const server::Route& route, std::string_view content_typ
     if (pending) {
       open_file();
     }
-    held.files.back().append(bytes);
+    call.files.back().append(bytes);
   };
   const auto begin_part = [&](Part part) {
-    is_field = !part.filename &&
-               std::ranges::find(route.fields, part.name, &api::FieldSpec::name) != route.fields.end();
+    is_field = !part.filename && route.takes(part.name);
     if (is_field) {
       content.fields.push_back({std::move(part.name), ""});
       return;
@@ -120,10 +127,10 @@ void Intake::read_files(const server::Route& route, std::string_view content_typ
   };
 
   std::optional<MultipartReader> reader;
-  if (is_multipart(content_type)) {
+  if (const std::string_view content_type = call.head[Header::content_type]; is_multipart(content_type)) {
     reader.emplace(content_type, begin_part, store);
   }
-  body.read(limit, [&](std::string_view bytes) {
+  read_body(call, limit, [&](std::string_view bytes) {
     size += bytes.size();
     admit(size);
     if (reader) {
@@ -136,17 +143,28 @@ void Intake::read_files(const server::Route& route, std::string_view content_typ
     reader->finish();
   }
   // A small file may still unpack to a large one. It has arrived, so it can wait for its turn.
-  if (!held.slot) {
-    held.slot = take(m_small_uploads, "upload", m_options.limits.request_time);
+  if (!call.slot) {
+    call.slot = take(m_small_uploads, "upload", m_options.limits.request_time);
   }
 }
 
 Slots::Slot Intake::take(Slots& slots, std::string_view noun, std::chrono::milliseconds longest_wait) const {
-  Slots::Slot slot = slots.take(longest_wait);
+  Slots::Slot slot = slots.take(1, longest_wait);
   if (!slot) {
     throw Refusal(503, fmt::format("The server has no room for another {}: its limit is {} at once "
                                    "(--max-uploads). Try again shortly.",
                                    noun, m_options.limits.uploads));
+  }
+  return slot;
+}
+
+Slots::Slot Intake::take_memory(std::size_t bytes, std::chrono::milliseconds longest_wait) {
+  Slots::Slot slot = m_answer_bytes.take(bytes, longest_wait);
+  if (!slot) {
+    const std::size_t mebibytes = m_options.limits.uploads * k_answer_bytes_for_each_upload >> 20U;
+    throw Refusal(503, fmt::format("The server has no room for another large answer: it holds at most {} MiB "
+                                   "of them (--max-uploads). Try again shortly.",
+                                   grouped(static_cast<Int>(mebibytes))));
   }
   return slot;
 }

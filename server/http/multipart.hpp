@@ -1,6 +1,7 @@
 #pragma once
 
-// Reads multipart/form-data piece by piece, so that intake.hpp can send uploads straight to disk.
+// Reads multipart/form-data piece by piece, so that intake.hpp can send uploads straight to disk. Debian's
+// cpp-httplib loses the name of a part unless it is quoted and comes first, which .NET's client does not do.
 
 #include <functional>
 #include <optional>

@@ -23,9 +23,10 @@ struct Limits {
   std::uint64_t json_bytes = std::uint64_t{32} << 20;
   std::size_t uploads = 8;
   std::size_t connections = 4096;
-  std::chrono::seconds request_time{30};  // for a head or a small body to arrive, and for any silence
-  std::chrono::seconds upload_time{600};  // for a large body to arrive, or an answer to leave
-  std::chrono::seconds idle_time{75};     // longer than nginx keeps a connection, so that nginx closes first
+  std::chrono::seconds request_time{30};   // for a head or a small body to arrive, and for any silence
+  std::chrono::seconds upload_time{600};   // for a large body to arrive, or an answer to leave
+  std::chrono::seconds compute_time{120};  // of all threads together
+  std::chrono::seconds idle_time{75};      // longer than nginx keeps a connection, so that nginx closes first
 };
 
 enum class LogFormat { text, json, off };

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace warpfit::http {
 namespace {
 
@@ -31,16 +29,6 @@ std::string_view type_of(std::string_view name) {
 }
 
 }  // namespace
-
-const server::EmbeddedFile* find_page_file(std::string_view path) {
-  if (!path.starts_with('/')) {
-    return nullptr;
-  }
-  const auto files = server::web_files();
-  const auto found =
-      std::ranges::find(files, path == "/" ? "index.html" : path.substr(1), &server::EmbeddedFile::name);
-  return found == files.end() ? nullptr : &*found;
-}
 
 Reply page_reply(const server::EmbeddedFile& file, const RequestHead& request) {
   std::string tag = fmt::format("\"{:x}\"", std::hash<std::string_view>()(file.content));

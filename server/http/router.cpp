@@ -22,6 +22,18 @@ std::string allowed_methods(bool takes_get, bool takes_post) {
   return takes_get ? "GET, HEAD, POST" : "POST";
 }
 
+// As a regular expression. The dot is the only special character that a path or a prefix can have.
+std::string literal(std::string_view path) {
+  std::string pattern;
+  for (const char c : path) {
+    if (c == '.') {
+      pattern += '\\';
+    }
+    pattern += c;
+  }
+  return pattern;
+}
+
 // The page's relative URLs need the slash after the prefix.
 Reply redirect_to_slash(const std::string& prefix, std::string_view query) {
   std::string location = prefix + "/";
@@ -63,7 +75,36 @@ Router::Router(const Options& options, const Access& access, std::span<const ser
       m_routes(routes),
       m_context(context),
       m_metrics(std::move(metrics)),
-      m_intake(options) {}
+      m_intake(options) {
+  if (const std::string& prefix = options.path_prefix; !prefix.empty()) {
+    m_endpoints.push_back(
+        {literal(prefix), "", [&prefix](Call& call) { return redirect_to_slash(prefix, call.head.query); }});
+  }
+  for (const server::Route& route : routes) {
+    add(route.path, "/?", route.path, [this, &route](Call& call) { return answer_route(route, call); });
+  }
+  add(k_health, "", k_health, [this](Call& call) {
+    return other_method(call.head, m_access, true, false).value_or(Reply{{200, "{\"status\":\"ok\"}\n"}});
+  });
+  add(k_metrics, "", k_metrics, [this](Call& call) { return answer_metrics(call.head); });
+  for (const server::EmbeddedFile& file : server::web_files()) {
+    const auto answer = [this, &file](Call& call) { return answer_page(file, call.head); };
+    add(std::string("/").append(file.name), "", k_page, answer);
+    if (file.name == "index.html") {
+      add(k_page, "", k_page, answer);
+    }
+  }
+}
+
+// Paths without the prefix are served too, for a proxy that strips it and for health checks.
+void Router::add(std::string_view path, std::string_view ending, std::string_view label,
+                 std::function<Reply(Call&)> answer) {
+  std::string pattern = literal(path).append(ending);
+  if (!m_options.path_prefix.empty()) {
+    pattern = fmt::format("(?:{})?{}", literal(m_options.path_prefix), pattern);
+  }
+  m_endpoints.push_back({std::move(pattern), label, std::move(answer)});
+}
 
 std::vector<std::string_view> Router::labels() const {
   std::vector<std::string_view> labels;
@@ -74,47 +115,26 @@ std::vector<std::string_view> Router::labels() const {
   return labels;
 }
 
-Reply Router::route(const RequestHead& request, BodyReader& body, RequestState& state) {
-  // Paths without the prefix are served too, for a proxy that strips it and for health checks.
-  std::string_view path = request.path;
-  if (const std::string& prefix = m_options.path_prefix; !prefix.empty() && path.starts_with(prefix)) {
-    if (path.size() == prefix.size()) {
-      return redirect_to_slash(prefix, request.query);
-    }
-    if (path[prefix.size()] == '/') {
-      path.remove_prefix(prefix.size());
-    }
-  }
-  if (path == k_health) {
-    state.label = k_health;
-    return other_method(request, m_access, true, false).value_or(Reply{{200, "{\"status\":\"ok\"}\n"}});
-  }
+Reply Router::answer_metrics(const RequestHead& request) const {
   m_access.check_host(request);
-  std::string_view bare = path;
-  if (bare.ends_with('/')) {
-    bare.remove_suffix(1);
-  }
-  if (const auto found = std::ranges::find(m_routes, bare, &server::Route::path); found != m_routes.end()) {
-    state.label = found->path;
-    return call(*found, request, body, state);
-  }
-  const server::EmbeddedFile* file = find_page_file(path);
-  if (file == nullptr && path != k_metrics) {
-    return not_found(path);
-  }
-  state.label = file != nullptr ? k_page : k_metrics;
   if (auto reply = other_method(request, m_access, true, false)) {
     return std::move(*reply);
-  }
-  if (file != nullptr) {
-    return page_reply(*file, request);
   }
   m_access.check_token(request);
   return {{200, m_metrics(), "text/plain; version=0.0.4; charset=utf-8"}};
 }
 
-Reply Router::call(const server::Route& route, const RequestHead& request, BodyReader& body,
-                   RequestState& state) {
+Reply Router::answer_page(const server::EmbeddedFile& file, const RequestHead& request) const {
+  m_access.check_host(request);
+  if (auto reply = other_method(request, m_access, true, false)) {
+    return std::move(*reply);
+  }
+  return page_reply(file, request);
+}
+
+Reply Router::answer_route(const server::Route& route, Call& call) {
+  const RequestHead& request = call.head;
+  m_access.check_host(request);
   // A browser sends its preflight without the token.
   if (request.method != "OPTIONS") {
     m_access.check_token(request);
@@ -128,14 +148,22 @@ Reply Router::call(const server::Route& route, const RequestHead& request, BodyR
     m_access.check_site(request);
   }
   if (content.is_post) {
-    m_intake.read(route, request[Header::content_type], body, content, state.held);
-  } else if (!body.is_read()) {
+    m_intake.read(route, call, content);
+  } else if (!call.is_body_read) {
     throw Refusal(400, "A GET takes its fields in the URL, and no body. Use POST to send one.");
   }
-  return {server::handle(route, std::move(content), m_context)};
+  m_intake.reserve_answer(call, server::expected_answer_bytes(route, content, m_context));
+  server::Response response = server::handle(route, std::move(content), m_context);
+  m_intake.settle_answer(call, response.body.size());
+  return {std::move(response)};
 }
 
-Reply Router::not_found(std::string_view path) const {
+Reply Router::not_found(const RequestHead& request) const {
+  m_access.check_host(request);
+  std::string_view path = request.path;
+  if (path.starts_with(m_options.path_prefix + "/")) {
+    path.remove_prefix(m_options.path_prefix.size());
+  }
   std::vector<std::string> paths;
   for (const std::string_view label : labels()) {
     paths.emplace_back(label);

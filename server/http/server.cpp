@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <malloc.h>
-#include <sys/eventfd.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -10,12 +9,14 @@
 
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
+#include "server/http/address.hpp"
 #include "server/http/service.hpp"
+#include "server/http/transport.hpp"
 
 namespace warpfit::http {
 namespace {
 
-std::atomic<int> stop_descriptor = -1;
+std::atomic<Transport*> running_transport = nullptr;
 std::atomic<Clock::time_point> first_signal;
 
 // A later Ctrl-C ends the process at once. Other repeats are echoes: `timeout` and other wrappers signal both
@@ -23,16 +24,16 @@ std::atomic<Clock::time_point> first_signal;
 void on_stop_signal(int number) {
   const int error = errno;
   if (Clock::time_point first; first_signal.compare_exchange_strong(first, Clock::now())) {
-    eventfd_write(stop_descriptor, 1);
+    if (Transport* transport = running_transport) {
+      transport->stop();
+    }
   } else if (Clock::now() - first > std::chrono::seconds(1) && number == SIGINT) {
     _exit(128 + number);
   }
   errno = error;
 }
 
-// Gives a descriptor that can be read after the first signal.
-int catch_stop_signals() {
-  stop_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+void catch_stop_signals() {
   struct sigaction action {};
   action.sa_handler = on_stop_signal;
   action.sa_flags = SA_RESTART;
@@ -40,7 +41,6 @@ int catch_stop_signals() {
   sigaction(SIGINT, &action, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  return stop_descriptor;
 }
 
 // A quarter of the descriptors is kept for uploads and child processes.
@@ -64,8 +64,8 @@ void return_large_blocks() {
 }  // namespace
 
 void serve(Options options, api::Context& context, const std::function<void(const std::string&)>& listening) {
-  Listener listener(options.host, options.port);
-  if (!listener.is_loopback() && options.token.empty() && !options.without_token) {
+  const std::string address = resolve_host(options.host);
+  if (!is_loopback(address) && options.token.empty() && !options.without_token) {
     throw InputError(
         "host", fmt::format("Other machines can reach {}, so the server needs a token. Set WARPFIT_TOKEN or "
                             "give --token-file, or give --no-token to let everyone in.",
@@ -73,14 +73,17 @@ void serve(Options options, api::Context& context, const std::function<void(cons
   }
   options.limits.connections = std::min(options.limits.connections, possible_connections());
   return_large_blocks();
-  const int stop = catch_stop_signals();
-  Service service(options, listener.is_loopback(), server::routes(), context);
-  Dispatcher dispatcher(listener, service, options.limits);
-  listener.listen();
+  Service service(options, is_loopback(address), server::routes(), context);
+  Transport transport(service, options.limits);
+  const int port = transport.listen(address, options.port);
+  running_transport = &transport;
+  const std::unique_ptr<Transport, void (*)(Transport*)> forget(
+      &transport, [](Transport*) { running_transport = nullptr; });
+  catch_stop_signals();
   const bool is_ipv6 = options.host.find(':') != std::string::npos;
-  listening(fmt::format("http://{}:{}{}/", is_ipv6 ? fmt::format("[{}]", options.host) : options.host,
-                        listener.port(), options.path_prefix));
-  dispatcher.run(stop);
+  listening(fmt::format("http://{}:{}{}/", is_ipv6 ? fmt::format("[{}]", options.host) : options.host, port,
+                        options.path_prefix));
+  transport.run();
 }
 
 }  // namespace warpfit::http

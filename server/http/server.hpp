@@ -1,6 +1,6 @@
 #pragma once
 
-// The entry to the HTTP server. It sets up the process and joins the parts: Listener, Dispatcher and Service.
+// The entry to the HTTP server. It sets up the process and joins the parts: Transport and Service.
 
 #include <functional>
 #include <string>

@@ -4,9 +4,12 @@
 #include <sys/random.h>
 
 #include <algorithm>
+#include <ctime>
 
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
+#include "server/http/body.hpp"
 
 namespace warpfit::http {
 namespace {
@@ -23,6 +26,13 @@ bool is_usable_id(std::string_view id) {
   return !id.empty() && id.size() <= 64 && std::ranges::all_of(id, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
   });
+}
+
+std::string date_header() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  char text[32];
+  return {text, std::strftime(text, sizeof text, "%a, %d %b %Y %H:%M:%S GMT", gmtime_r(&now, &parts))};
 }
 
 bool wants_to_close(const RequestHead& request) {
@@ -46,61 +56,49 @@ Service::Service(const Options& options, bool is_loopback, std::span<const serve
       m_log(options.log),
       m_next_id(first_id()) {}
 
-Responder::Outcome Service::respond(Connection& connection, const std::atomic<bool>& stopping) {
-  try {
-    const auto head = screen_head(connection.unread(), m_protocol.decodes_headers());
-    if (!head) {
-      return Outcome::incomplete;
-    }
-    connection.consume(head->size);
-    OpenRequest open{connection, stopping};
-    const bool is_sent = m_protocol.exchange(
-        *head, [&](const RequestHead& request) { return answer(request, open); },
-        [&](std::string_view bytes) {
-          return connection.send(
-              bytes, {Clock::now() + m_options.limits.upload_time, m_options.limits.request_time});
-        });
-    return is_sent ? open.outcome : Outcome::finished;
-  } catch (const Refusal& refusal) {
-    refuse(connection, refusal);
-    return Outcome::cut_short;
-  }
-}
-
-// Does not wait for the client, because the thread that accepts connections calls it too.
-void Service::refuse(Connection& connection, const Refusal& refusal) {
-  Reply reply{server::problem(refusal.status(), refusal.what()), {}, true};
+Reply Service::refuse(const Refusal& refusal, const Connection& connection) {
+  Reply reply{server::problem(refusal.status(), refusal.what())};
   record(reply, {"", connection.address(), "-", "-"}, "");
-  m_protocol.send(std::move(reply), [&](std::string_view bytes) { return connection.send(bytes, {}); });
+  return reply;
 }
 
-Reply Service::answer(const RequestHead& request, OpenRequest& open) {
-  Reply reply;
-  std::optional<BodyReader> body;
-  std::string error;
+Reply Service::reply_or_problem(const Endpoint* endpoint, Call& call, std::string& error) {
+  const std::chrono::seconds allowed = m_options.limits.compute_time;
+  WorkBudget budget(allowed, [&call] { return call.connection.has_client_left(); });
+  const WorkBudget::Spender spender(&budget);
   try {
-    body.emplace(request, open.connection, m_options.limits);
-    reply = m_router.route(request, *body, open.state);
+    call.is_body_read = declared_size(call.head) == 0U;
+    return endpoint != nullptr ? endpoint->answer(call) : m_router.not_found(call.head);
   } catch (const Refusal& refusal) {
-    reply.response = server::problem(refusal.status(), refusal.what());
+    return {server::problem(refusal.status(), refusal.what())};
   } catch (const InputError&) {
-    reply.response = server::problem(api::current_problem());
+    return {server::problem(api::current_problem())};
+  } catch (const OutOfTime&) {
+    return {server::problem(413, fmt::format("The request needs more than the limit of {} s of computing "
+                                             "(--max-compute). Send less at once, or use the command line.",
+                                             allowed.count()))};
+  } catch (const Abandoned& exception) {
+    return {server::problem(499, exception.what())};  // only for the log, and as nginx numbers it
   } catch (const std::bad_alloc& exception) {
-    reply.response = server::problem(503, "The server has too little memory for this request.");
     error = exception.what();
+    return {server::problem(503, "The server has too little memory for this request.")};
   } catch (const std::exception& exception) {
-    reply.response =
-        server::problem(500, "The server failed. Its log has the cause, under this X-Request-Id.");
     error = exception.what();
+    return {server::problem(500, "The server failed. Its log has the cause, under this X-Request-Id.")};
   }
-  open.state.held.files.clear();
+}
 
-  if (body && body->is_read()) {
-    const bool is_last = wants_to_close(request) || open.stopping;
-    open.outcome = is_last ? Outcome::finished : Outcome::answered;
+Reply Service::answer(const Endpoint* endpoint, Call& call, const std::atomic<bool>& is_stopping) {
+  const Clock::time_point start = Clock::now();
+  const RequestHead& request = call.head;
+  std::string error;
+  Reply reply = reply_or_problem(endpoint, call, error);
+  call.files.clear();
+
+  if (call.is_body_read) {
+    reply.afterwards = wants_to_close(request) || is_stopping ? Afterwards::close : Afterwards::keep;
   }
-  reply.closes = open.outcome != Outcome::answered;
-  if (request.is_http_1_0 && !reply.closes) {
+  if (request.is_http_1_0 && reply.afterwards == Afterwards::keep) {
     reply.headers.emplace_back("Connection", "keep-alive");
   }
   if (!m_options.cors_origins.empty()) {
@@ -112,12 +110,12 @@ Reply Service::answer(const RequestHead& request, OpenRequest& open) {
   }
   record(reply,
          {.id = request[Header::request_id],
-          .client = m_access.client_address(request, open.connection.address()),
+          .client = m_access.client_address(request, call.connection.address()),
           .method = request.method,
           .path = request.path,
-          .time = Clock::now() - open.start,
+          .time = Clock::now() - start,
           .error = error},
-         open.state.label);
+         endpoint != nullptr ? endpoint->label : "");
   return reply;
 }
 
@@ -129,8 +127,12 @@ void Service::record(Reply& reply, LogEntry entry, std::string_view label) {
   m_metrics.record(label, entry.status, entry.time);
   m_log.write(entry);
   reply.headers.reserve(4);
+  reply.headers.emplace_back("Date", date_header());
   reply.headers.emplace_back("X-Request-Id", std::move(id));
   reply.headers.emplace_back("X-Content-Type-Options", "nosniff");
+  if (reply.afterwards != Afterwards::keep) {
+    reply.headers.emplace_back("Connection", "close");
+  }
   if (entry.status == 401) {
     reply.headers.emplace_back("WWW-Authenticate", "Bearer realm=\"warpfit\"");
   } else if (entry.status == 503) {

@@ -1,6 +1,7 @@
 // POST /v1/check.
 
 #include "api/report/check.hpp"
+#include "server/routes/line_ends.hpp"
 #include "server/routes/route.hpp"
 
 namespace warpfit::server {
@@ -48,6 +49,7 @@ Response check(const Request& request, api::Context& context) {
   if (inputs.files.empty()) {
     throw InputError("file", "Send the build as the body, or as multipart parts named file.");
   }
+  require_line_ends(request);
   const api::CheckAnswer answer = api::answer_check(inputs, request.fields, context);
   const bool is_refused = fail && !api::report_of(answer).passed;
   return {is_refused ? 422 : 200, api::formatted(answer, format), format.content_type};
@@ -65,7 +67,9 @@ std::vector<Route> check_routes() {
                {{"rules", api::FieldType::text, "The text of a rules file, in place of the part"},
                 api::k_format_field,
                 {"fail", api::FieldType::boolean, "Answer 422 on a violation, for curl --fail-with-body"}}),
-           .answer = check}};
+           .answer = check,
+           .other_media_types = api::report_media_types(),
+           .other_parts = {"rules", "baseline"}}};
 }
 
 }  // namespace warpfit::server

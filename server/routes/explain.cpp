@@ -1,6 +1,7 @@
 // POST /v1/explain.
 
 #include "api/explain/explain.hpp"
+#include "server/routes/line_ends.hpp"
 #include "server/routes/route.hpp"
 
 namespace warpfit::server {
@@ -14,7 +15,14 @@ Response explain(const Request& request, api::Context& context) {
   if (const auto text = api::find_field(request.fields, "text")) {
     input.texts.emplace_back(*text);
   }
-  return {.body = api::to_json(api::answer_explain(input, request.fields, context))};
+  api::ExplainAnswer answer = api::answer_explain(input, request.fields, context);
+  // Only a note, since an error's message may well be one long line.
+  const LineEnds line_ends = line_ends_of(request);
+  const bool is_unrecognized = answer.verdict == diagnose::Verdict::unrecognized;
+  if (line_ends == LineEnds::removed || (line_ends == LineEnds::none && is_unrecognized)) {
+    answer.notes.push_back({"input", std::string(k_line_ends_hint)});
+  }
+  return {.body = api::to_json(answer)};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // POST /v1/inspect.
 
 #include "api/kernels/inspect.hpp"
+#include "server/routes/line_ends.hpp"
 #include "server/routes/route.hpp"
 
 namespace warpfit::server {
@@ -10,6 +11,7 @@ Response answer(const Request& request, api::Context& context) {
   if (request.uploads.empty()) {
     throw InputError("", "Send a build log or a binary as the body: curl --data-binary @FILE.");
   }
+  require_line_ends(request);
   if (api::find_flag(request.fields, "live") && !context.live_uploads) {
     return problem(403,
                    "This server does not load uploaded code into its GPU's driver. Leave live out, or start "

@@ -1,6 +1,5 @@
 // /openapi.json. Paths and fields come from the routes; the answers' schemas are in schemas.json.
 
-#include <algorithm>
 #include <cctype>
 #include <nlohmann/json.hpp>
 
@@ -135,23 +134,31 @@ Json query_schema(const Route& route) {
   Json query = typed("object");
   query["additionalProperties"] = false;
   query["properties"] = std::move(properties);
-  if (route.takes_batch) {
-    return either(query, array_of(query));
-  }
   return query;
 }
 
-Json body_content(const Route& route) {
-  if (route.body == Body::json) {
-    return content("application/json", query_schema(route));
-  }
-  constexpr Text k_bytes = "application/octet-stream";
+Json multipart_schema(const Route& route, Text file_type) {
   Json file = typed("string");
-  file["contentMediaType"] = k_bytes;
+  file["contentMediaType"] = file_type;
   Json form = typed("object");
-  form["properties"]["file"] = array_of(std::move(file));
-  Json kinds = content(k_bytes, Json::object());
-  kinds["multipart/form-data"]["schema"] = std::move(form);
+  form["properties"] = query_schema(route)["properties"];
+  form["properties"]["file"] = array_of(file);
+  for (const Text part : route.other_parts) {
+    form["properties"][part] = file;
+  }
+  return form;
+}
+
+Json body_content(const Route& route) {
+  constexpr Text k_bytes = "application/octet-stream";
+  Json kinds;
+  if (route.body == Body::files) {
+    kinds[k_bytes]["schema"] = Json::object();
+    kinds["multipart/form-data"]["schema"] = multipart_schema(route, k_bytes);
+  }
+  const Json query = query_schema(route);
+  kinds["application/json"]["schema"] = route.takes_batch ? either(query, array_of(query)) : query;
+  kinds["application/x-www-form-urlencoded"]["schema"] = query;
   return kinds;
 }
 
@@ -167,15 +174,21 @@ Json answer_schema(const Route& route, bool is_post) {
 }
 
 Json responses_of(const Route& route, bool is_post) {
-  const Json answer = answer_schema(route, is_post);
+  const auto answer = [&](Text description) {
+    Json response = described_content(description, "application/json", answer_schema(route, is_post));
+    for (const Text media_type : route.other_media_types) {
+      response["content"][media_type]["schema"] = typed(media_type.ends_with("+json") ? "object" : "string");
+    }
+    return response;
+  };
   Json responses;
   if (is_post && route.is_gpu_job) {
-    responses["202"] = described_content("The work has started", "application/json", answer);
+    responses["202"] = answer("The work has started");
   } else {
-    responses["200"] = described_content("The answer, also where it is no", "application/json", answer);
+    responses["200"] = answer("The answer, also where it is no");
   }
-  if (std::ranges::find(route.fields, "fail", &api::FieldSpec::name) != route.fields.end()) {
-    responses["422"] = described_content("A violation, with fail=true", "application/json", answer);
+  if (route.takes("fail")) {
+    responses["422"] = answer("A violation, with fail=true");
   }
   responses["default"] = described_content("Bad input, a limit, a missing token, or no GPU",
                                            "application/problem+json", reference("Problem"));

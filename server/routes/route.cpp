@@ -1,11 +1,19 @@
 #include "server/routes/route.hpp"
 
+#include <algorithm>
+
+#include "api/calculator/batch.hpp"
 #include "api/json/writer.hpp"
 #include "api/query/json_fields.hpp"
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
+#include "server/routes/line_ends.hpp"
 
 namespace warpfit::server {
+
+bool Route::takes(std::string_view field) const {
+  return std::ranges::find(fields, field, &api::FieldSpec::name) != fields.end();
+}
 
 const std::vector<Route>& routes() {
   static const std::vector<Route> all = [] {
@@ -21,6 +29,15 @@ const std::vector<Route>& routes() {
   return all;
 }
 
+std::size_t expected_answer_bytes(const Route& route, const Request& request, const api::Context& context) {
+  // An answer with several failures and their advice has about 3,400.
+  constexpr std::size_t k_bytes_for_each_item = 4096;
+  if (!route.takes_batch || !api::is_json_array(request.json)) {
+    return 0;
+  }
+  return api::count_batch(request.json, context) * k_bytes_for_each_item;
+}
+
 Response handle(const Route& route, Request request, api::Context& context) {
   try {
     if (!route.takes_batch || !api::is_json_array(request.json)) {
@@ -34,7 +51,12 @@ Response handle(const Route& route, Request request, api::Context& context) {
     api::check_names(request.fields, route.fields);
     return route.answer(request, context);
   } catch (const std::exception&) {
-    return problem(api::current_problem());
+    api::Problem fault = api::current_problem();
+    const bool may_be_about_file = fault.status == 400 && !route.takes(fault.field);
+    if (may_be_about_file && fault.detail != k_line_ends_hint && line_ends_of(request) != LineEnds::kept) {
+      fault.detail.append("\n").append(k_line_ends_hint);
+    }
+    return problem(fault);
   }
 }
 

@@ -24,8 +24,9 @@ struct Upload {
 struct Request {
   bool is_post = false;
   api::Fields fields;  // of the URL, and of a form
-  std::string json;    // the body, for Body::json
+  std::string json;    // the body, where it is a query
   std::vector<Upload> uploads;
+  bool is_sent_as_form = false;  // the body is one file, with the Content-Type that curl gives it
 };
 
 struct Response {
@@ -38,7 +39,7 @@ struct Response {
 enum class Body {
   none,   // the route takes no POST
   json,   // a query as JSON, or as a form, or nothing
-  files,  // one file as the body, or several as multipart form data
+  files,  // one file as the body, several as multipart form data, or a query as for `json`
 };
 
 struct Route {
@@ -51,9 +52,17 @@ struct Route {
   Response (*answer)(const Request&, api::Context&) = nullptr;
   bool takes_batch = false;  // a JSON array is left in Request::json
   bool is_gpu_job = false;   // POST starts work on the GPUs and answers 202; GET reports on it
+  std::vector<std::string_view> other_media_types;  // of the answer, beside JSON
+  std::vector<std::string_view>
+      other_parts;  // of multipart form data: one file each, beside those named file
+
+  bool takes(std::string_view field) const;
 };
 
 const std::vector<Route>& routes();
+
+// At most about this much, or 0 where that is not known before the work. Throws LimitError.
+std::size_t expected_answer_bytes(const Route& route, const Request& request, const api::Context& context);
 
 // Turns the errors of core/util/error.hpp into problem documents. Any other exception is a bug, and passes.
 Response handle(const Route& route, Request request, api::Context& context);

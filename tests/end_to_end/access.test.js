@@ -134,3 +134,22 @@ test('a client cannot forge the address in the log, and a trusted proxy names it
     assert.equal(JSON.parse(server.stderr).client, client);
   }
 });
+
+test("only the last X-Forwarded-For line is the proxy's", async () => {
+  const server = await startServer(['--log', 'json', '--trusted-proxy', '127.0.0.1']);
+  for (const forged of ['192.0.2.2', '%31']) {
+    await ask(`${server.url}/healthz`, { headers: { 'x-forwarded-for': [forged, '192.0.2.3'] } });
+  }
+  await server.stop();
+  assert.deepEqual(server.stderr.trim().split('\n').map((line) => JSON.parse(line).client), ['192.0.2.3', '192.0.2.3']);
+});
+
+test('an Authorization header of 8 KB is accepted, with a token and without', async (t) => {
+  const long = 'a'.repeat(8192);
+  const headers = { authorization: `Bearer ${long}`, cookie: long };
+  for (const env of [{}, { WARPFIT_TOKEN: long }]) {
+    assert.equal((await ask((await serverFor(t, [], { env })).url + query, { headers })).status, 200);
+  }
+  const other = await serverFor(t, [], { env: { WARPFIT_TOKEN: token } });
+  assert.equal((await ask(other.url + query, { headers })).status, 401);
+});

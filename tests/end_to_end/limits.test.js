@@ -1,20 +1,17 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 
+import { canCap, cappedServer, peakMegabytes } from './support/capped.js';
 import { ask, openSocket, serverFor } from './support/server.js';
-import { executable, lacks, scratch } from './support/warpfit.js';
+import { lacks, scratch } from './support/warpfit.js';
 
 const query = '{"gpu":"8.6","registers":32,"block":256}';
 const post = (path, headers) => `POST ${path} HTTP/1.1\r\n${headers}\r\n\r\n`;
 const chunked = post('/v1/inspect', 'Transfer-Encoding: chunked');
 const megabyte = 'x'.repeat(1 << 20);
-
-// Each server runs under a cap on memory and CPU time. A sanitizer's shadow memory would not fit it.
-const canCap = !lacks('prlimit') && !/__[at]san_init/.test(readFileSync(executable, 'latin1'));
-const capped = (t, args) => serverFor(t, args, { wrapper: canCap ? ['prlimit', `--data=${512 << 20}`, '--cpu=60'] : [] });
 
 async function expectRefusal(client, status, detail) {
   const received = await client.until(/"detail":.*\n/);
@@ -45,7 +42,7 @@ const refusals = [
   ['a TLS greeting', '\x16\x03\x01', 400, /plain HTTP/],
 ];
 test('a request past a limit, or malformed, is refused without waiting for its end', async (t) => {
-  const server = await capped(t, ['--request-timeout', 86400]);
+  const server = await cappedServer(t, ['--request-timeout', 86400]);
   for (const [name, bytes, status, detail] of refusals) {
     await t.test(name, async () => expectRefusal(await openSocket(server, bytes), status, detail));
   }
@@ -54,7 +51,7 @@ test('a request past a limit, or malformed, is refused without waiting for its e
 
 test('the size limits hold for chunked and compressed bodies, and nothing stays on disk', async (t) => {
   const spool = scratch();
-  const { url } = await capped(t, ['--max-upload', '2M', '--max-json', '2M', '--spool-dir', spool]);
+  const { url } = await cappedServer(t, ['--max-upload', '2M', '--max-json', '2M', '--spool-dir', spool]);
   const bomb = Buffer.concat(Array(1000).fill(gzipSync(megabyte)));
   for (const [path, flag] of [['inspect', /--max-upload/], ['occupancy', /--max-json/]]) {
     for (const options of [
@@ -72,7 +69,7 @@ test('the size limits hold for chunked and compressed bodies, and nothing stays 
 });
 
 test('the limits on batch size and JSON depth are named', async (t) => {
-  const { url } = await capped(t, ['--max-batch', 3]);
+  const { url } = await cappedServer(t, ['--max-batch', 3]);
   const batch = (count) => ask(`${url}/v1/occupancy`, { body: `[${Array(count).fill(query)}]` });
   assert.equal((await batch(3)).json.length, 3);
   assert.equal((await batch(4)).status, 413);
@@ -82,21 +79,20 @@ test('the limits on batch size and JSON depth are named', async (t) => {
 });
 
 test('a 600 MB upload is taken without being held in memory', async (t) => {
-  const server = await capped(t, ['--spool-dir', scratch()]);
-  const peak = () => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, 'utf8'))[1]);
+  const server = await cappedServer(t, ['--spool-dir', scratch()]);
   // The unknown field is refused once all has arrived, so that only the transport is measured.
   const client = await openSocket(server, post('/v1/inspect?made_up=1', `Content-Length: ${600 << 20}`));
-  const before = peak();
+  const before = peakMegabytes(server);
   const piece = Buffer.from(megabyte);
   for (let i = 0; i < 600; i++) {
     if (!client.socket.write(piece)) await once(client.socket, 'drain');
   }
   await expectRefusal(client, 400, /made_up/);
-  assert.ok(!canCap || peak() - before < 32 << 10, `grew by ${peak() - before} KiB`);
+  assert.ok(!canCap || peakMegabytes(server) - before < 32, `grew by ${peakMegabytes(server) - before} MB`);
 });
 
 test('an upload past the limit on uploads is refused, while queries and small files go on', async (t) => {
-  const server = await capped(t, ['--max-uploads', 1, '--request-timeout', 86400]);
+  const server = await cappedServer(t, ['--max-uploads', 1, '--request-timeout', 86400]);
   const head = post('/v1/inspect', 'Expect: 100-continue\r\nContent-Length: 1000000');
   const first = await openSocket(server, head);
   await first.until(/100 Continue/);
@@ -111,7 +107,7 @@ test('an upload past the limit on uploads is refused, while queries and small fi
 });
 
 test('a client that trickles, stalls or idles is let go', async (t) => {
-  const server = await capped(t, ['--request-timeout', 1, '--upload-timeout', 2, '--idle-timeout', 1]);
+  const server = await cappedServer(t, ['--request-timeout', 1, '--upload-timeout', 2, '--idle-timeout', 1]);
   const trickle = async (start, detail) => {
     const client = await openSocket(server, start);
     const timer = setInterval(() => client.socket.write('x'), 100);
@@ -136,7 +132,7 @@ test('idle and slow connections do not keep a new client waiting', async (t) => 
 });
 
 test('at the limit on connections an idle one gives way, and a busy one does not', async (t) => {
-  const server = await capped(t, ['--max-connections', 1, '--request-timeout', 86400, '--idle-timeout', 86400]);
+  const server = await cappedServer(t, ['--max-connections', 1, '--request-timeout', 86400, '--idle-timeout', 86400]);
   const idle = await openSocket(server);
   const busy = await openSocket(server, post('/v1/occupancy', `Expect: 100-continue\r\nContent-Length: ${query.length}`));
   await idle.closed;

@@ -71,6 +71,17 @@ test('a wrong path or method gets a problem document with the way out', async (t
   assert.deepEqual([wrong.status, wrong.headers.allow], [405, 'GET, HEAD, POST, OPTIONS']);
 });
 
+test('every answer carries the date, a refusal too', async (t) => {
+  const server = await serverFor(t);
+  for (const request of ['GET /healthz HTTP/1.0', 'HEAD / HTTP/1.0', 'TRACE /v1/gpus HTTP/1.0', 'GET /x HTTP/1.0', 'nonsense']) {
+    const before = Math.floor(Date.now() / 1000) * 1000;
+    const [, text] = /\r\nDate: (.*)\r\n/.exec(await (await openSocket(server, `${request}\r\n\r\n`)).closed);
+    const date = new Date(text);
+    assert.equal(date.toUTCString(), text);
+    assert.ok(before - 1000 <= date && date <= Date.now(), text);
+  }
+});
+
 test('one connection carries many requests, also pipelined and after an error', async (t) => {
   const get = (target, more = '') => `${target} HTTP/1.1\r\nHost: localhost\r\n${more}\r\n`;
   const requests = get('GET /nothing') + get('HEAD /healthz') + get('GET /healthz').repeat(200);

@@ -3,7 +3,7 @@
 
 #include "server/http/form.hpp"
 #include "server/http/multipart.hpp"
-#include "server/http/service.hpp"
+#include "server/http/transport.hpp"
 
 namespace warpfit::http {
 namespace {
@@ -60,15 +60,52 @@ TEST_CASE("multipart data cannot fill memory with headers or parts") {
   CHECK_THROWS_WITH(parts_of(data, 100), doctest::Contains("256 parts"));
 }
 
-TEST_CASE("a head is taken only once it is whole, and keeps only the headers that are read") {
-  const std::string text = "\r\nGET http://lab/a?b=c#d HTTP/1.1\nREMOTE_ADDR: 1\r\nhost:  %41 \r\n\r\n";
-  for (std::size_t size = 0; size < text.size(); ++size) {
-    CHECK_FALSE(screen_head(text.substr(0, size), true));
+// A client that has sent `bytes`, and the server's end of its connection.
+struct Pair {
+  explicit Pair(std::string_view bytes) {
+    int ends[2] = {};
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    client.emplace(Descriptor(ends[0]));
+    server.emplace(Descriptor(ends[1]));
+    client->send(bytes, {});
+    REQUIRE(client->flush({}));
+    shutdown(ends[0], SHUT_WR);
   }
-  const ScreenedHead head = screen_head(text + "next", true).value();
-  CHECK(head.text == "GET /a HTTP/1.1\r\nHost: %2541\r\n\r\n");
-  CHECK(head.query == "b=c");
-  CHECK(head.size == text.size());
+  std::optional<Connection> client;
+  std::optional<Connection> server;
+};
+
+std::string passed_by(Guard& guard) {
+  std::string text;
+  for (std::string_view piece = guard.read(1); !piece.empty(); piece = guard.read(1)) {
+    text += piece;
+  }
+  return text;
+}
+
+TEST_CASE("the guard passes a head only if it is whole, and withholds what the library would misread") {
+  const std::string text = "GET http://lab/a?b=c#d HTTP/1.1\nAny: 1\nhost:  %41 \r\n\r\n";
+  const Limits limits;
+  for (std::size_t size = 0; size < text.size(); ++size) {
+    Pair cut(text.substr(0, size));
+    Guard guard(*cut.server, limits);
+    CHECK_THROWS_WITH(passed_by(guard), doctest::Contains("ended before the headers"));
+  }
+  Pair whole(text + "next");
+  Guard guard(*whole.server, limits);
+  CHECK(passed_by(guard) == "GET /a HTTP/1.1\r\nAny: 1\r\n\r\n");
+  CHECK(guard.query() == "b=c");
+  CHECK(guard.withheld_headers().at(0).second == "%41");
+  CHECK(whole.server->unread() == "next");
+}
+
+TEST_CASE("the library gets at most 64 KiB that it does not hand on") {
+  const std::string body(65537, 'x');
+  Pair pair(body);
+  const Limits limits;
+  Guard guard(*pair.server, limits);
+  guard.open_body(body.size(), {body.size(), "--max-upload"});
+  CHECK_THROWS_WITH(passed_by(guard), doctest::Contains("65,536"));
 }
 
 TEST_CASE("the text of an unexpected exception does not reach the client") {
@@ -76,17 +113,13 @@ TEST_CASE("the text of an unexpected exception does not reach the client") {
                             .answer = [](const server::Request&, api::Context&) -> server::Response {
                               throw std::logic_error("a private detail");
                             }};
-  int ends[2] = {};
-  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
-  Connection client({Descriptor(ends[0])});
-  Connection server({Descriptor(ends[1])});
-  client.send("GET /fails HTTP/1.1\r\n\r\n", {});
-  server.receive();
-
+  Pair pair("GET /fails HTTP/1.1\r\n\r\n");
   const Options options;
   api::Context context;
-  CHECK(Service(options, true, {&route, 1}, context).respond(server, false) == Responder::Outcome::answered);
-  client.receive();
+  Service service(options, true, {&route, 1}, context);
+  Transport(service, options.limits).attend(*pair.server);
+  Connection& client = *pair.client;
+  client.receive({Clock::now() + std::chrono::minutes(1)});
   CHECK(client.unread().starts_with("HTTP/1.1 500"));
   CHECK(client.unread().find("private") == std::string_view::npos);
 }
