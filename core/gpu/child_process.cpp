@@ -67,8 +67,12 @@ void serve_parent() {
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   setenv("CUDA_CACHE_DISABLE", "1", 0);
-  // It would hold the driver to the PTX of a user's image, whatever machine code that has.
-  unsetenv("CUDA_FORCE_PTX_JIT");
+  // The first two would hold the driver to the PTX of a user's image, whatever machine code that has. The
+  // others would keep it from compiling the probes.
+  for (const char* name :
+       {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"}) {
+    unsetenv(name);
+  }
   std::thread(exit_with_parent).detach();
 
   const auto driver = make_cuda_driver();
