@@ -29,7 +29,13 @@ enum Result : int {
 };
 
 // The limits have their numbers in limit_specs().
-enum class DeviceAttribute : int { sm_count = 16, compute_mode = 20, major = 75, minor = 76 };
+enum class DeviceAttribute : int {
+  sm_count = 16,
+  compute_mode = 20,
+  major = 75,
+  minor = 76,
+  mps_enabled = 133
+};
 
 enum class FunctionAttribute : int {
   max_threads = 0,

@@ -31,7 +31,8 @@ Device read_device(const cuda::Api& api, int ordinal) {
                 .product = name.data(),
                 .capability = {read(DeviceAttribute::major), read(DeviceAttribute::minor)},
                 .sm_count = read(DeviceAttribute::sm_count),
-                .mode = static_cast<ComputeMode>(read_if_known(DeviceAttribute::compute_mode).value_or(0))};
+                .mode = static_cast<ComputeMode>(read_if_known(DeviceAttribute::compute_mode).value_or(0)),
+                .under_mps = read_if_known(DeviceAttribute::mps_enabled).value_or(0) != 0};
   api.must(api.driver_version, &device.driver_version);
   for (const LimitSpec& spec : limit_specs()) {
     const auto value = read_if_known(static_cast<DeviceAttribute>(spec.attribute));

@@ -57,6 +57,7 @@ struct Device {
   int driver_version = 0;  // 13000 is CUDA 13.0
   ComputeMode mode = ComputeMode::shared;
   DeviceLimits limits;
+  bool under_mps = false;  // sm_count may then be only the share that this client was given
 
   std::string name() const;   // device:0
   std::string label() const;  // device:0 (NVIDIA H200)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 
@@ -17,19 +18,42 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-// A MIG slice has a name of its own, which the catalogue lacks; MPS can show a part of a chip under its name.
-void check_catalogue(Verification& result) {
+// Why a healthy device may show only a part of its chip's SMs, or empty.
+std::string_view cause_of_fewer_sms(const Device& device, const model::Architecture& arch) {
+  // The variable is the only sign where the driver is too old to have the attribute.
+  if (device.under_mps || std::getenv("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE") != nullptr) {
+    return "MPS can limit a client to a share of them";
+  }
+  if (arch.tegra) {
+    return "Jetson modules and their power modes enable different numbers under one name";
+  }
+  return "";
+}
+
+// A MIG slice needs no such cause, since it has a name of its own. More SMs than the largest product of a
+// name has are always a mismatch.
+void check_catalogue(Verification& result, const model::Architecture& arch) {
   const Device& device = result.device;
   std::vector<std::string> in_catalogue;
+  Int most_sms = 0;
   for (const model::Product& product : model::products()) {
-    if (product.driver_name == device.product) {
-      if (product.capability == device.capability && product.sm_count == device.sm_count) {
+    if (product.driver_name != device.product) {
+      continue;
+    }
+    if (product.capability == device.capability) {
+      if (product.sm_count == device.sm_count) {
         return;
       }
-      in_catalogue.push_back(fmt::format("{} with {} SMs", product.capability.text(), product.sm_count));
+      most_sms = std::max<Int>(most_sms, product.sm_count);
     }
+    in_catalogue.push_back(fmt::format("{} with {} SMs", product.capability.text(), product.sm_count));
   }
-  if (!in_catalogue.empty() && std::getenv("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE") == nullptr) {
+  const std::string_view cause = cause_of_fewer_sms(device, arch);
+  if (device.sm_count < most_sms && !cause.empty()) {
+    result.notes.push_back(
+        {"fewer_sms", fmt::format("The device shows {} of up to {} SMs. That is no mismatch: {}.",
+                                  device.sm_count, most_sms, cause)});
+  } else if (!in_catalogue.empty()) {
     add_mismatch(result, {"attribute",
                           fmt::format("The device is {} with {} SMs, and the catalogue has {} as {}.",
                                       device.capability.text(), device.sm_count, device.product,
@@ -52,7 +76,7 @@ void check_attributes(Verification& result, const model::Architecture& arch) {
   for (std::string& fault : contradictions(device, arch)) {
     add_mismatch(result, {"attribute", std::move(fault), {device.name()}});
   }
-  check_catalogue(result);
+  check_catalogue(result, arch);
 }
 
 void survey_clusters(Driver& driver, const Trial& survey, Verification& result,

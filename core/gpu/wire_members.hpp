@@ -29,6 +29,7 @@ void members(Archive& archive, Device& it) {
   archive("driver_version", it.driver_version);
   archive("mode", it.mode);
   archive("limits", it.limits);
+  archive("under_mps", it.under_mps);
 }
 template <typename Archive>
 void members(Archive& archive, Probe& it) {

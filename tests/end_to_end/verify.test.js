@@ -58,6 +58,46 @@ test('a driver with another rule is a mismatch, whose command shows the disagree
   assert.equal(answer(command.split(' ').slice(1), driver).live.agrees, false);
 });
 
+for (const [name, words] of [
+  ['Orin', 'capability=87 sms=4'],
+  ['Orin', 'capability=87 sms=14'],
+  ['Xavier', 'capability=72 sms=4'],
+  ['NVIDIA Thor', 'capability=110 sms=12'],
+  ['NVIDIA A40', 'capability=86 sms=42 mps=1'],
+]) {
+  test(`a healthy ${name} with fewer SMs (${words}) passes with a note, and so does its recording`, options, () => {
+    const file = join(scratch(), 'answers.jsonl');
+    const attached = answer(['verify', '--record', file], standIn(words, { STAND_IN_NAME: name }));
+    for (const { gpus: [gpu] } of [attached, answer(['verify', '--replay', file])]) {
+      assert.deepEqual([gpu.ok, gpu.notes.map(({ code }) => code)], [true, ['fewer_sms']]);
+    }
+  });
+}
+
+for (const [name, words] of [
+  ['Orin', 'capability=87 sms=18'],
+  ['Orin', 'capability=72 sms=4'],
+  ['NVIDIA A40', 'capability=86 sms=42 mps=0'],
+  ['NVIDIA A40', 'capability=86 sms=42'],
+  ['NVIDIA A40', 'capability=86 sms=86 mps=1'],
+]) {
+  test(`an ${name} that the catalogue cannot account for (${words}) is a mismatch`, options, () => {
+    const result = run(['verify'], standIn(words, { STAND_IN_NAME: name }));
+    assert.equal(result.status, 1);
+    assert.match(result.stdout, new RegExp(`SMs, and the catalogue has ${name} as`));
+  });
+}
+
+test("a driver without the MPS attribute is excused by the client's own limit", options, () => {
+  const driver = standIn('capability=86 sms=42', { STAND_IN_NAME: 'NVIDIA A40', CUDA_MPS_ACTIVE_THREAD_PERCENTAGE: '50' });
+  assert.equal(run(['verify'], driver).status, 0);
+});
+
+test('the variables that force or forbid the JIT do not reach the driver', options, () => {
+  const variables = { CUDA_FORCE_PTX_JIT: '1', CUDA_FORCE_JIT: '1', CUDA_DISABLE_PTX_JIT: '1', CUDA_DISABLE_JIT: '1' };
+  assert.equal(run(['verify'], standIn('capability=86 sms=28', variables)).status, 0);
+});
+
 for (const words of ['busy', 'crowded']) {
   test(`low counts on a ${words} GPU are inconclusive, and confirm nothing`, options, () => {
     const [gpu] = answer(['verify'], standIn(words)).gpus;
@@ -74,11 +114,12 @@ for (const [words, cause] of [
 ]) {
   test(`a check that fails (${words}) names the cause, exits 3 and replaces no profile`, options, () => {
     const file = join(scratch(), 'lab.json');
-    writeFileSync(file, 'before');
+    const before = readFileSync(data('gpu/profiles/lab-hopper.json'), 'utf8');
+    writeFileSync(file, before);
     const result = run(['verify', '--save', file], standIn(words));
     assert.equal(result.status, 3);
     assert.match(result.stdout, cause);
-    assert.equal(readFileSync(file, 'utf8'), 'before');
+    assert.equal(readFileSync(file, 'utf8'), before);
   });
 }
 

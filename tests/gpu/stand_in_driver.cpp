@@ -3,6 +3,7 @@
 //
 // The file that STAND_IN names holds words that are read again at each call that can fail:
 //   gpus=N capability=N sms=N mode=N   what is attached
+//   mps=N                              the MPS attribute, which is otherwise unknown, as to an old driver
 //   rules=N                            the table row that it obeys
 //   blocks=N                           a block limit that it admits to
 //   unit=N                             a register unit that it hides
@@ -12,6 +13,8 @@
 //   busy crowded                       counts are low, with or without a visible pause
 //   wrong_registers                    the compiler ignores the probe's cap
 //   dump                               the latest image is written beside the file, as .ptx
+//
+// STAND_IN_NAME is the product's name. No image loads under a variable that forces or forbids the JIT.
 #include <unistd.h>
 
 #include <cstdio>
@@ -160,7 +163,11 @@ int cuDeviceGet(int* device, int ordinal) {
 }
 
 int cuDeviceGetName(char* name, int size, int device) {
-  std::snprintf(name, static_cast<std::size_t>(size), "Stand-in GPU %d", device);
+  if (const char* product = std::getenv("STAND_IN_NAME")) {
+    std::snprintf(name, static_cast<std::size_t>(size), "%s", product);
+  } else {
+    std::snprintf(name, static_cast<std::size_t>(size), "Stand-in GPU %d", device);
+  }
   return 0;
 }
 
@@ -171,6 +178,7 @@ int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
     case compute_mode: return give(value, word("mode"));
     case major: return give(value, word("capability", 90) / 10);
     case minor: return give(value, word("capability", 90) % 10);
+    case mps_enabled: return words.contains("mps") ? give(value, word("mps")) : gpu::cuda::invalid_value;
   }
   for (const gpu::LimitSpec& spec : gpu::limit_specs()) {
     if (spec.attribute == attribute && spec.in_tables != nullptr) {
@@ -197,6 +205,13 @@ int cuCtxSynchronize() {
 
 int cuModuleLoadDataEx(Function** module, const char* image, unsigned /*count*/, int* /*options*/,
                        void** values) {
+  constexpr int k_jit_disabled = 223;
+  for (const char* name :
+       {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"}) {
+    if (std::getenv(name) != nullptr) {
+      return k_jit_disabled;
+    }
+  }
   Function function{image};
   const std::string& text = function.text;
   function.suffix = text.find("a\n.address_size") != std::string::npos ? 'a' : '\0';

@@ -115,6 +115,9 @@ TEST_CASE("each constant has the value that cuda.h gives it") {
   CHECK(same(cuda::DeviceAttribute::compute_mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE));
   CHECK(same(cuda::DeviceAttribute::major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR));
   CHECK(same(cuda::DeviceAttribute::minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+#if CUDA_VERSION >= 12030
+  CHECK(same(cuda::DeviceAttribute::mps_enabled, CU_DEVICE_ATTRIBUTE_MPS_ENABLED));
+#endif
   using Function = cuda::FunctionAttribute;
   CHECK(same(Function::max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
   CHECK(same(Function::static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
