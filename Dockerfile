@@ -12,15 +12,17 @@ RUN cmake -S /source -B /build -G Ninja && cmake --build /build --parallel "$(np
     && cd /build && cpack && mv warpfit_*.deb /warpfit.deb
 
 FROM ${BASE}
-# The package knows which libraries it needs on this base.
+# The package knows which libraries it needs on this base. On a Jetson, only the video group may open the GPU.
 COPY --from=build /warpfit.deb /tmp/
 RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends /tmp/warpfit.deb \
     && apt-get clean && rm -rf /tmp/warpfit.deb /var/lib/apt/lists/* \
-    && useradd --uid 10001 --create-home --shell /usr/sbin/nologin warpfit
+    && useradd --uid 10001 --groups video --create-home --shell /usr/sbin/nologin warpfit
 COPY packaging/healthcheck /usr/local/bin/warpfit-healthcheck
 
-# With --gpus, NVIDIA's container toolkit mounts the driver's libraries. The image holds none.
-ENV WARPFIT_HOST=0.0.0.0 NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# NVIDIA's container toolkit mounts the driver's libraries. The image holds none. With --runtime nvidia in place of
+# --gpus, as on a Jetson, the toolkit acts only where NVIDIA_VISIBLE_DEVICES is set.
+ENV WARPFIT_HOST=0.0.0.0 NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# Naming a group here would drop the video group.
 USER 10001
 EXPOSE 8080
 HEALTHCHECK --interval=30s --timeout=5s --start-period=5s CMD ["bash", "/usr/local/bin/warpfit-healthcheck"]
