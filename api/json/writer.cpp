@@ -1,7 +1,11 @@
 #include "api/json/writer.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 
 #include "core/util/utf8.hpp"
 
@@ -11,7 +15,7 @@ namespace {
 constexpr std::size_t k_longest_number = 32;
 
 bool is_plain(unsigned char c) {
-  return c >= ' ' && c < 0x80 && c != '"' && c != '\\';
+  return c >= ' ' && c < 0x80 && c != '"' && c != '#' && c != '\\';
 }
 
 // Tests eight bytes at once, since most of an answer's bytes are sentences and kernel names. Subtracting from
@@ -20,9 +24,10 @@ bool are_all_plain(std::uint64_t bytes) {
   constexpr std::uint64_t k_each_byte = 0x0101010101010101;
   const std::uint64_t past_ascii = bytes;
   const std::uint64_t controls = bytes - k_each_byte * ' ';
-  const std::uint64_t quotes = (bytes ^ (k_each_byte * '"')) - k_each_byte;
+  // '"' and '#' differ only in the lowest bit.
+  const std::uint64_t quotes_or_hashes = ((bytes | k_each_byte) ^ (k_each_byte * '#')) - k_each_byte;
   const std::uint64_t backslashes = (bytes ^ (k_each_byte * '\\')) - k_each_byte;
-  return ((past_ascii | controls | quotes | backslashes) & (k_each_byte * 0x80)) == 0;
+  return ((past_ascii | controls | quotes_or_hashes | backslashes) & (k_each_byte * 0x80)) == 0;
 }
 
 // How many bytes at the start need no escape.
@@ -40,18 +45,28 @@ std::size_t plain_run(std::string_view text) {
   return size;
 }
 
-std::string escape(unsigned char c) {
-  constexpr std::string_view k_hex = "0123456789abcdef";
-  if (c == '"' || c == '\\') {
-    return {'\\', static_cast<char>(c)};
-  }
-  if (c == '\n') {
-    return "\\n";
-  }
-  if (c >= 0x80) {
+// JSON is printed into CI logs too, whose runners obey ##[ and ##vso[ anywhere in a line, perhaps even with
+// an invisible character between the two signs.
+bool may_open_runner_command(std::string_view text) {
+  return text.size() > 1 && text[0] == '#' && (text[1] == '#' || utf8_length(text.substr(1)) > 1);
+}
+
+// How to write the character that `text` starts with. Its `length` is 0 for a stray byte.
+std::string written_character(std::string_view text, std::size_t length) {
+  if (length == 0) {
     return "\\ufffd";
   }
-  return {'\\', 'u', '0', '0', k_hex[c / 16], k_hex[c % 16]};
+  const char32_t point = code_point_of(text.substr(0, length));
+  if (point == '"' || point == '\\') {
+    return {'\\', text[0]};
+  }
+  if (point == '\n') {
+    return "\\n";
+  }
+  if (is_control_character(point) || may_open_runner_command(text)) {
+    return fmt::format("\\u{:04x}", static_cast<std::uint32_t>(point));
+  }
+  return std::string(text.substr(0, length));
 }
 
 char* put(char* at, std::string_view bytes) {
@@ -110,13 +125,8 @@ void JsonWriter::value(std::string_view text) {
     append(text.substr(0, plain));
     text.remove_prefix(plain);
     const std::size_t length = utf8_length(text);
-    if (length > 1) {
-      append(text.substr(0, length));
-      text.remove_prefix(length);
-    } else {
-      append(escape(static_cast<unsigned char>(text.front())));
-      text.remove_prefix(1);
-    }
+    append(written_character(text, length));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
     plain = plain_run(text);
   }
   append(text);

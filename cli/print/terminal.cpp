@@ -68,21 +68,24 @@ std::string wrapped(std::string_view text, std::string_view prefix, Style style)
   constexpr std::size_t k_least_room = 20;  // after the prefix, however narrow the terminal
   const std::size_t indent = columns_of(prefix);
   const std::size_t width = std::max(std::min(terminal_width(), k_longest_line), indent + k_least_room);
-  const std::string safe = printable(text);
+  const std::string safe = printable_within_line(text);
   std::string body;
+  std::string line;  // made printable again, since a break can bring "::" to the start
   std::size_t column = indent;
   for (const std::string_view word : split(safe, " ")) {
     const bool overflows = terminal_width() > 0 && column + 1 + columns_of(word) >= width;
     if (column > indent && overflows) {
-      body.append("\n").append(indent, ' ');
+      body.append(printable(line)).append("\n").append(indent, ' ');
+      line.clear();
       column = indent;
     } else if (column > indent) {
-      body += ' ';
+      line += ' ';
       ++column;
     }
-    body += word;
+    line += word;
     column += columns_of(word);
   }
+  body += printable(line);
   return std::string(prefix).append(styled(style, body)).append("\n");
 }
 

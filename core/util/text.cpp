@@ -106,7 +106,7 @@ std::string joined(const std::vector<std::string>& items, std::string_view separ
 
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t k_longest = 120;
-  std::string shown = printable(text.substr(0, k_longest));
+  std::string shown = printable_within_line(text.substr(0, k_longest));
   if (text.size() > k_longest) {
     shown += "...";
   }
