@@ -3,8 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -14,7 +12,6 @@
 #include "cli/print/terminal.hpp"
 #include "core/gpu/child_driver.hpp"
 #include "core/util/error.hpp"
-#include "core/util/utf8.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -78,7 +75,7 @@ ExitStatus run(std::vector<std::string> words) {
   }
   const std::vector<Command> commands = all_commands();
   if (words.empty()) {
-    std::fputs(overview(commands).c_str(), stderr);
+    print_to_stderr(overview(commands));
     return ExitStatus::cannot_answer;
   }
   if (words[0] == "help" && words.size() > 1) {
@@ -110,7 +107,7 @@ ExitStatus run(std::vector<std::string> words) {
 // With --json, standard output gets the problem document that the route would return.
 ExitStatus report(const std::exception& error, bool json, ExitStatus status) {
   for (const std::string_view line : split(error.what(), "\n")) {
-    fmt::print(stderr, "warpfit: {}\n", printable(line));
+    print_message(line);
   }
   if (json) {
     print(api::to_json(api::current_problem()));
@@ -135,10 +132,12 @@ ExitStatus run_and_report(const std::vector<std::string>& words) {
 }  // namespace warpfit::cli
 
 int main(int argc, char** argv) {
-  using warpfit::cli::ExitStatus;
-  ExitStatus status = warpfit::cli::run_and_report({argv + 1, argv + argc});
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-    std::fprintf(stderr, "warpfit: The output could not be written: %s.\n", std::strerror(errno));
+  using namespace warpfit::cli;
+  prepare_standard_streams();
+  ExitStatus status = run_and_report({argv + 1, argv + argc});
+  flush_output();
+  if (output_fault() != 0) {
+    print_message(fmt::format("The output could not be written: {}.", std::strerror(output_fault())));
     status = ExitStatus::cannot_answer;
   }
   return static_cast<int>(status);

@@ -10,9 +10,10 @@
 
 #include "api/calculator/batch.hpp"
 #include "api/query/json_fields.hpp"
-#include "cli/print/terminal.hpp"
+#include "cli/print/streams.hpp"
 #include "core/util/decode.hpp"
 #include "core/util/error.hpp"
+#include "core/util/text.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -63,6 +64,9 @@ ExitStatus run_batch(const std::string& path, const api::Fields& defaults, api::
   bool all_good = true;
   std::string out;
   const auto answer = [&](const std::function<api::Fields()>& read) {
+    if (output_fault() != 0) {
+      return;  // main reports it
+    }
     out.clear();
     api::JsonWriter json(out);
     all_good &= api::write_batch_item(json, read, defaults, context);
@@ -90,7 +94,11 @@ ExitStatus run_batch(const std::string& path, const api::Fields& defaults, api::
       answer_line(line);
       // A program at the other end of a pipe may wait for each answer.
       if (!S_ISREG(status.st_mode)) {
-        std::fflush(stdout);
+        flush_output();
+      }
+      // The input may never end.
+      if (output_fault() != 0) {
+        break;
       }
     }
   }

@@ -103,7 +103,9 @@ ExitStatus diff(const Invocation& invocation, api::Context& context) {
 ExitStatus tune(const Invocation& invocation, api::Context& context) {
   api::TuneInput input{invocation.files, invocation.passthrough};
   if (isatty(STDERR_FILENO) != 0) {
-    input.before_compile = [](Int cap) { fmt::print(stderr, "Compiling with -maxrregcount={}\n", cap); };
+    input.before_compile = [](Int cap) {
+      print_to_stderr(fmt::format("Compiling with -maxrregcount={}\n", cap));
+    };
   }
   const api::TuneAnswer answer = api::answer_tune(input, invocation.fields, context);
   if (invocation.json) {

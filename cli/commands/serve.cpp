@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
-
 #include "cli/commands/command.hpp"
 #include "cli/commands/serve_options.hpp"
 #include "cli/print/terminal.hpp"
@@ -18,7 +16,7 @@ ExitStatus run_serve(const Invocation& invocation, api::Context& context) {
   try {
     http::serve(read_serve_options(fields, context), context, [&](const std::string& url) {
       print(fmt::format("Listening on {}\n", url));
-      std::fflush(stdout);
+      flush_output();
       context.lab.start_background_check();
     });
   } catch (const InputError& error) {

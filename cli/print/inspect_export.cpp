@@ -84,11 +84,10 @@ void print_inspect_csv(const api::InspectAnswer& answer) {
     print(csv_line(row));
   }
   for (const std::string& warning : answer.build->warnings) {
-    fmt::print(stderr, "warpfit: {}\n", printable(warning));
+    print_message(warning);
   }
   if (answer.live && !answer.live->agrees()) {
-    std::fputs("warpfit: The driver differs, or refused some code. The table and --json say where.\n",
-               stderr);
+    print_message("The driver differs, or refused some code. The table and --json say where.");
   }
 }
 

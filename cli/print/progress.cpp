@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <cstdio>
 #include <memory>
 
+#include "cli/print/streams.hpp"
 #include "core/util/utf8.hpp"
 
 namespace warpfit::cli {
@@ -26,7 +26,7 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() {
     if (m_length > 0) {
-      std::fprintf(stderr, "\r%*s\r", m_length, "");
+      print_to_stderr("\r" + std::string(m_length, ' ') + "\r");
     }
   }
 
@@ -37,19 +37,19 @@ class ProgressLine {
     }
     m_due = Clock::now() + k_progress_interval;
     const std::string_view file = progress.source.substr(progress.source.rfind('/') + 1);
-    std::string line = "Reading " + printable(file.substr(0, k_longest_name));
+    std::string line = "Reading " + printable_within_line(file.substr(0, k_longest_name));
     if (progress.total_bytes > 0) {
       line += fmt::format(": {}%", progress.done_bytes * 100 / progress.total_bytes);
     } else if (progress.done_bytes > 0) {
       line += fmt::format(": {} MB", progress.done_bytes / 1'000'000);
     }
-    m_length = std::max(m_length, static_cast<int>(line.size()));
-    std::fprintf(stderr, "\r%-*s", m_length, line.c_str());
+    m_length = std::max(m_length, line.size());
+    print_to_stderr(fmt::format("\r{:{}}", line, m_length));
   }
 
  private:
   Clock::time_point m_due = Clock::now() + k_progress_delay;
-  int m_length = 0;
+  std::size_t m_length = 0;
 };
 
 }  // namespace

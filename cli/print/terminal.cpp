@@ -3,7 +3,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <cstdlib>
 
 #include "core/util/utf8.hpp"
@@ -37,12 +36,6 @@ std::string_view escape_code(Style style) {
 }
 
 }  // namespace
-
-void print(std::string_view text) {
-  if (!text.empty()) {
-    std::fwrite(text.data(), 1, text.size(), stdout);
-  }
-}
 
 std::string styled(Style style, std::string_view text) {
   static const bool colour = wants_colour();

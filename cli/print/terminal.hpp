@@ -2,21 +2,20 @@
 
 // Standard output for people: colour, paragraphs and tables, for the other files of this folder. Text from a
 // user's file reaches it only through wrapped(), Table or printable(), which keep control characters off the
-// terminal.
+// terminal and commands out of a CI log.
 
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cli/print/streams.hpp"
 #include "core/model/gpu.hpp"
 #include "core/util/text.hpp"
 
 namespace warpfit::cli {
 
 enum class Style { plain, bold, dim, good, bad, warning };
-
-void print(std::string_view text);
 
 // Colour only on a terminal, and never with NO_COLOR set.
 std::string styled(Style style, std::string_view text);
@@ -31,12 +30,12 @@ std::string wrapped(std::string_view text, std::string_view prefix = "", Style s
 // After an empty line, where there are any.
 void print_notes(const std::vector<model::Note>& notes);
 
-// Columns as wide as their widest cell, two spaces apart.
 // A number in a table, or "?".
 inline std::string figure_cell(std::optional<Int> number) {
   return number ? grouped(*number) : "?";
 }
 
+// Columns as wide as their widest cell, two spaces apart.
 class Table {
  public:
   // A heading that starts with '>' is set, with its column, to the right.

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cstdio>
-
 #include "cli/print/terminal.hpp"
 
 namespace warpfit::cli {
@@ -82,7 +80,7 @@ ProgressBar::ProgressBar() : m_on_terminal(isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {
   if (m_percent >= 0) {
-    fmt::print(stderr, "\r{:60}\r", "");
+    print_to_stderr(fmt::format("\r{:60}\r", ""));
   }
 }
 
@@ -91,8 +89,9 @@ void ProgressBar::show(const gpu::Device& device, double fraction) {
   const int percent = static_cast<int>(fraction * 100);
   if (m_on_terminal && percent != m_percent) {
     m_percent = percent;
-    fmt::print(stderr, "\rChecking {} [{:<{}}] {:3}%", device.name(),
-               std::string(static_cast<std::size_t>(percent * k_width / 100), '#'), k_width, percent);
+    print_to_stderr(fmt::format("\rChecking {} [{:<{}}] {:3}%", device.name(),
+                                std::string(static_cast<std::size_t>(percent * k_width / 100), '#'), k_width,
+                                percent));
   }
 }
 
