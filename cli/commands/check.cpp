@@ -5,10 +5,10 @@
 
 #include "api/report/diff.hpp"
 #include "cli/commands/command.hpp"
+#include "cli/output_file.hpp"
 #include "cli/print/progress.hpp"
 #include "cli/print/terminal.hpp"
 #include "cli/print/tune.hpp"
-#include "core/util/files.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -50,12 +50,19 @@ std::optional<api::NamedText> rules_of(const Invocation& invocation, bool use_de
 }
 
 ExitStatus save_baseline(const api::CheckInputs& inputs, const std::string& path, api::Context& context) {
+  std::vector<std::string> read_paths;
+  for (const read::Input& input : inputs.files) {
+    read_paths.push_back(input.path);
+  }
+  if (inputs.rules) {
+    read_paths.push_back(inputs.rules->name);
+  }
+  const OutputFile file("save_baseline", path, api::FileKind::baseline, read_paths);
   const api::NewBaseline baseline = api::make_baseline(inputs, context);
-  if (path == "-") {
-    print(baseline.text);
+  file.save(baseline.text);
+  if (file.is_standard_output()) {
     return ExitStatus::fine;
   }
-  replace_file("save_baseline", path, baseline.text);
   for (const std::string& warning : baseline.warnings) {
     print(wrapped(warning, "warning: "));
   }
@@ -65,6 +72,10 @@ ExitStatus save_baseline(const api::CheckInputs& inputs, const std::string& path
 
 ExitStatus check(const Invocation& invocation, api::Context& context) {
   const api::ReportFormat& format = format_of(invocation);
+  if (invocation.files.empty() && find_field(invocation.fields, "save_baseline")) {
+    throw InputError("",
+                     "Name the build and the baseline: warpfit check FILE... --save-baseline kernels.json");
+  }
   if (invocation.files.empty()) {
     throw InputError("", "Name the build: warpfit check FILE... --rules warpfit.toml");
   }

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+
 #include "api/lab/lab_profile.hpp"
 #include "api/lab/verifier.hpp"
 #include "cli/commands/command.hpp"
+#include "cli/output_file.hpp"
 #include "cli/print/terminal.hpp"
 #include "cli/print/verify.hpp"
 #include "core/gpu/recording.hpp"
@@ -60,26 +63,29 @@ VerifyReport check_attached(gpu::Driver& driver, gpu::ChildDriver& child, const 
   return api::run_verification(driver, devices, request, {progress, [&] { child.stop(); }});
 }
 
-// What --save and --record ask for. A path is empty where its flag was not given.
+// What --save and --record ask for.
 struct VerifyOutputs {
-  std::string profile_path;
+  std::optional<OutputFile> profile;
   std::string profile_name;
-  std::string recording_path;
+  std::optional<OutputFile> recording;
+
+  bool take_standard_output() const {
+    return (profile && profile->is_standard_output()) || (recording && recording->is_standard_output());
+  }
 };
 
 // Throws InputError before the long check, where a file could not be written after it.
 VerifyOutputs verify_outputs(const Invocation& invocation) {
-  VerifyOutputs outputs{.profile_path = path_in(invocation, "save"),
-                        .recording_path = path_in(invocation, "record")};
-  if (!outputs.profile_path.empty()) {
-    outputs.profile_name = api::profile_name(outputs.profile_path);
-    if (outputs.profile_path == outputs.recording_path) {
-      throw InputError("record", "--save and --record need a file each.");
-    }
-    require_writable("save", outputs.profile_path);
+  VerifyOutputs outputs;
+  if (const std::string path = path_in(invocation, "save"); !path.empty()) {
+    outputs.profile_name = api::profile_name(path);
+    outputs.profile.emplace("save", path, api::FileKind::profile);
   }
-  if (!outputs.recording_path.empty()) {
-    require_writable("record", outputs.recording_path);
+  if (const std::string path = path_in(invocation, "record"); !path.empty()) {
+    outputs.recording.emplace("record", path, api::FileKind::recording);
+  }
+  if (outputs.profile && outputs.recording && outputs.profile->is_same_as(*outputs.recording)) {
+    throw InputError("record", "--save and --record need a file each.");
   }
   return outputs;
 }
@@ -94,9 +100,9 @@ VerifyRun run_or_replay(const Invocation& invocation, const api::VerifyRequest& 
   if (!path_in(invocation, "replay").empty()) {
     return {replay(invocation, request)};
   }
-  const bool saves_profile = !outputs.profile_path.empty();
+  const bool saves_profile = outputs.profile.has_value();
   const auto child = context.lab.verifier().source().make_child();
-  if (outputs.recording_path.empty()) {
+  if (!outputs.recording) {
     return {check_attached(*child, *child, request, saves_profile)};
   }
   gpu::Recorder recorder(*child);
@@ -105,17 +111,16 @@ VerifyRun run_or_replay(const Invocation& invocation, const api::VerifyRequest& 
 }
 
 void save_outputs(const VerifyOutputs& outputs, const VerifyRun& run, bool quietly) {
-  if (!outputs.recording_path.empty()) {
-    replace_file("record", outputs.recording_path, run.recording);
+  if (outputs.recording) {
+    outputs.recording->save(run.recording);
   }
-  if (outputs.profile_path.empty()) {
+  if (!outputs.profile) {
     return;
   }
-  replace_file("save", outputs.profile_path,
-               api::profile_json(outputs.profile_name, run.report, run.report.gpus.front()));
+  outputs.profile->save(api::profile_json(outputs.profile_name, run.report, run.report.gpus.front()));
   if (!quietly) {
     print(wrapped(fmt::format("Saved {}. With its folder as --profiles, any machine answers for --gpu {}.",
-                              outputs.profile_path, outputs.profile_name)));
+                              outputs.profile->path(), outputs.profile_name)));
   }
 }
 
@@ -123,7 +128,9 @@ ExitStatus verify(const Invocation& invocation, api::Context& context) {
   const api::VerifyRequest request = api::parse_verify_request(invocation.fields);
   const VerifyOutputs outputs = verify_outputs(invocation);
   const VerifyRun run = run_or_replay(invocation, request, outputs, context);
-  if (invocation.json) {
+  if (outputs.take_standard_output()) {
+    print_message(run.report.message);
+  } else if (invocation.json) {
     print(api::to_json(run.report));
   } else {
     print_report(run.report);
@@ -132,9 +139,9 @@ ExitStatus verify(const Invocation& invocation, api::Context& context) {
   // A check that broke off must not replace the files of one that did not.
   const bool finished = run.report.state == api::VerifyState::done;
   if (finished) {
-    save_outputs(outputs, run, invocation.json);
-  } else if (!outputs.profile_path.empty() || !outputs.recording_path.empty()) {
-    fmt::print(stderr, "warpfit: Nothing was saved, because the check did not finish.\n");
+    save_outputs(outputs, run, invocation.json || outputs.take_standard_output());
+  } else if (outputs.profile || outputs.recording) {
+    print_message("Nothing was saved, because the check did not finish.");
   }
   if (run.report.mismatch_count() > 0) {
     return ExitStatus::no;
