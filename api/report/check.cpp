@@ -2,9 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <span>
+#include <utility>
+
 #include "api/json/answer_parts.hpp"
 #include "api/kernels/saved_form.hpp"
 #include "api/report/diff.hpp"
+#include "core/read/limits.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -14,7 +20,7 @@ using check::Finding;
 void compare_with_baseline(const read::Build& baseline, const read::Build& build,
                            const check::DiffOptions& options, check::Exceptions& exceptions,
                            CheckAnswer& answer) {
-  check::Diff diff = check::diff_builds(baseline, build, options);
+  check::Diff diff = check::diff_with_baseline(baseline, build, options, exceptions);
   if (diff.compared == 0) {
     throw InputError("baseline",
                      "The baseline and the build have no kernel in common for any target, so nothing was "
@@ -28,34 +34,39 @@ void compare_with_baseline(const read::Build& baseline, const read::Build& build
   if (diff.spills_unknown > 0) {
     answer.warnings.push_back(spills_unknown_text(diff));
   }
-  check::RuleResult result{"no regression from the baseline", 0, diff.compared};
   std::vector<Finding> regressions;
+  regressions.reserve(diff.changes.size());
   for (check::Change& change : diff.changes) {
-    if (!change.finding.fails) {
-      continue;
-    }
-    if (!exceptions.excuse(change.finding, options.gpu_of(change))) {
-      ++result.violations;
-    }
     regressions.push_back(std::move(change.finding));
   }
-  auto& findings = answer.verdict.findings;
-  findings.insert(findings.begin(), std::make_move_iterator(regressions.begin()),
-                  std::make_move_iterator(regressions.end()));
-  answer.verdict.rules.push_back(result);
+  answer.verdict.rules.push_back({"no regression from the baseline", 0, diff.compared, diff.regressions});
+  answer.verdict.allowed += diff.allowed;
+  answer.verdict.put_first(std::move(regressions));
+}
+
+void warn_of_unused(const std::vector<int>& lines, CheckAnswer& answer) {
+  const std::size_t listed = std::min(lines.size(), read::k_max_warnings);
+  for (const int line : std::span(lines).first(listed)) {
+    answer.warnings.push_back(
+        fmt::format("The exception at line {} of {} is not needed.", line, answer.rules_file));
+  }
+  if (listed < lines.size()) {
+    answer.warnings.push_back(
+        fmt::format("In all, {} exceptions are not needed.", grouped(std::ssize(lines))));
+  }
 }
 
 }  // namespace
 
 CheckAnswer answer_check(const CheckInputs& inputs, const Fields& fields, Context& context) {
-  const RuleSet set = parse_rules(inputs.rules, fields, inputs.baseline.has_value(), context);
-  check::Exceptions exceptions(set.exceptions);
+  RuleSet set = parse_rules(inputs.rules, fields, inputs.baseline.has_value(), context);
+  check::Exceptions exceptions(std::move(set.exceptions));
   const read::Build build = read_kernels(inputs.files, inputs.options);
   CheckAnswer answer{.kernels = std::ssize(build.kernels),
                      .losses = exceptions.accept(build.losses),
                      .warnings = build.warnings,
-                     .rules_file = inputs.rules ? inputs.rules->name : "",
-                     .build_file = inputs.files.front().shown_name()};
+                     .rules_file = inputs.rules ? check::shortened(inputs.rules->name) : "",
+                     .build_file = check::shortened(inputs.files.front().shown_name())};
   answer.verdict = check::apply_rules(build, set.rules, exceptions);
   if (inputs.baseline) {
     const read::Build baseline = read_kernels({*inputs.baseline}, inputs.options);
@@ -63,10 +74,7 @@ CheckAnswer answer_check(const CheckInputs& inputs, const Fields& fields, Contex
     compare_with_baseline(baseline, build, set.against_baseline, exceptions, answer);
   }
   warn_of_accepted(answer.losses, answer.warnings);
-  for (const int line : exceptions.unused_lines()) {
-    answer.warnings.push_back(
-        fmt::format("The exception at line {} of {} is not needed.", line, answer.rules_file));
-  }
+  warn_of_unused(exceptions.unused_lines(), answer);
   return answer;
 }
 
@@ -80,6 +88,7 @@ NewBaseline make_baseline(const CheckInputs& inputs, Context& context) {
 
 Report report_of(const CheckAnswer& answer) {
   Report report{.command = "check",
+                .counts = {.failing = answer.verdict.violations(), .allowed = answer.verdict.allowed},
                 .rules = answer.verdict.rules,
                 .warnings = answer.warnings,
                 .rules_file = answer.rules_file,
@@ -87,8 +96,8 @@ Report report_of(const CheckAnswer& answer) {
   for (const Finding& finding : answer.verdict.findings) {
     report.findings.push_back(&finding);
   }
-  const auto allowed = std::ranges::stable_partition(report.findings, &Finding::fails);
-  const Int violations = allowed.begin() - report.findings.begin();
+  std::ranges::stable_partition(report.findings, &Finding::fails);
+  const Int violations = report.counts.failing;
   Int checks = 0;
   for (const check::RuleResult& rule : report.rules) {
     checks += rule.kernels;
@@ -97,14 +106,15 @@ Report report_of(const CheckAnswer& answer) {
   report.summary =
       fmt::format("{}: {} in {} of {}", report.passed ? "Passed" : "Failed", counted(violations, "violation"),
                   counted(checks, "kernel check"), counted(std::ssize(report.rules), "rule"));
-  if (!allowed.empty()) {
-    report.summary += fmt::format(", and {} allowed by exceptions", allowed.size());
+  if (report.counts.allowed > 0) {
+    report.summary += fmt::format(", and {} allowed by exceptions", grouped(report.counts.allowed));
   }
-  report.summary += "." + accepted_text(answer.losses);
+  report.summary += "." + omission_text(report) + accepted_text(answer.losses);
   return report;
 }
 
 void write_finding(JsonWriter& json, const Finding& finding) {
+  check_budget();
   const read::Kernel& kernel = finding.kernel();
   json.field("kind", finding.kind).field("name", kernel.name).field("demangled", kernel.demangled);
   json.field("arch", kernel.target ? std::optional(kernel.target->name()) : std::nullopt);
@@ -129,9 +139,13 @@ void write_json(JsonWriter& json, const CheckAnswer& answer) {
         .field("passed", report.passed)
         .field("summary", report.summary)
         .field("kernels", answer.kernels);
+    json.key("counts").object(
+        [&] { json.field("violations", report.counts.failing).field("allowed", report.counts.allowed); });
+    json.field("omitted", report.omitted());
     json.key("violations").objects(std::span(report.findings.begin(), allowed), write);
     json.key("allowed").objects(std::span(allowed, report.findings.end()), write);
     json.key("rules").objects(report.rules, [&](const check::RuleResult& rule) {
+      check_budget();
       json.field("name", rule.name).field("line", known_if(rule.line > 0, rule.line));
       json.field("checks", rule.kernels).field("violations", rule.violations);
     });

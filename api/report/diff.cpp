@@ -7,14 +7,17 @@
 namespace warpfit::api {
 namespace {
 
+Int count_of(const check::Diff& diff, std::string_view kind) {
+  const auto found = diff.changes_by_kind.find(kind);
+  return found == diff.changes_by_kind.end() ? 0 : found->second;
+}
+
 // "2 occupancy dropped, 1 added, 30 unchanged"
 std::string tally_of(const check::Diff& diff) {
   std::vector<std::string> parts;
   for (const std::string_view kind : check::k_change_kinds) {
-    const auto is_of_kind = [&](const check::Change& change) { return change.finding.kind == kind; };
-    if (const auto first = std::ranges::find_if(diff.changes, is_of_kind); first != diff.changes.end()) {
-      parts.push_back(fmt::format("{} {}", std::ranges::count_if(diff.changes, is_of_kind),
-                                  kind_in_words(first->finding)));
+    if (const Int count = count_of(diff, kind); count > 0) {
+      parts.push_back(fmt::format("{} {}", count, change_in_words(kind)));
     }
   }
   parts.push_back(fmt::format("{} unchanged", diff.unchanged));
@@ -35,7 +38,8 @@ DiffAnswer answer_diff(const DiffInputs& inputs, const Fields& fields, Context& 
   const ScopeFields given = parse_scope_fields(fields, context);
   const read::Build old_build = read_kernels({inputs.before}, inputs.options);
   const read::Build new_build = read_kernels({inputs.after}, inputs.options);
-  DiffAnswer answer{.warnings = old_build.warnings, .build_file = inputs.after.shown_name()};
+  DiffAnswer answer{.warnings = old_build.warnings,
+                    .build_file = check::shortened(inputs.after.shown_name())};
   std::ranges::copy(new_build.warnings, std::back_inserter(answer.warnings));
   std::vector<read::Loss> losses = old_build.losses;
   std::ranges::copy(new_build.losses, std::back_inserter(losses));
@@ -69,13 +73,16 @@ std::string spills_unknown_text(const check::Diff& diff) {
 }
 
 Report report_of(const DiffAnswer& answer) {
-  Report report{.command = "diff", .warnings = answer.warnings, .build_file = answer.build_file};
+  Report report{.command = "diff",
+                .counts = {.failing = answer.diff.regressions, .harmless = answer.diff.harmless},
+                .warnings = answer.warnings,
+                .build_file = answer.build_file};
   for (const check::Change& change : answer.diff.changes) {
     report.findings.push_back(&change.finding);
   }
-  report.passed = std::ranges::none_of(report.findings, &check::Finding::fails);
-  report.summary = fmt::format("{}: {}.{}", report.passed ? "No regression" : "Regressions",
-                               tally_of(answer.diff), accepted_text(answer.losses));
+  report.passed = answer.diff.regressions == 0;
+  report.summary = fmt::format("{}: {}.{}{}", report.passed ? "No regression" : "Regressions",
+                               tally_of(answer.diff), omission_text(report), accepted_text(answer.losses));
   return report;
 }
 
@@ -83,6 +90,12 @@ void write_json(JsonWriter& json, const DiffAnswer& answer) {
   const Report report = report_of(answer);
   json.object([&] {
     json.field("format_version", 1).field("passed", report.passed).field("summary", report.summary);
+    json.key("counts").object([&] {
+      for (const std::string_view kind : check::k_change_kinds) {
+        json.field(kind, count_of(answer.diff, kind));
+      }
+    });
+    json.field("omitted", report.omitted());
     json.key("changes").objects(answer.diff.changes, [&](const check::Change& change) {
       write_finding(json, change.finding);
       json.field("regression", change.finding.fails);

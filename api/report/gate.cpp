@@ -4,6 +4,7 @@
 
 #include "api/kernels/saved_form.hpp"
 #include "core/read/limits.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 
@@ -48,6 +49,7 @@ std::string accepted_text(const AcceptedLosses& accepted) {
 
 void write_accepted(JsonWriter& json, const AcceptedLosses& accepted) {
   json.key("losses").objects(accepted, [&](const check::AcceptedLoss& each) {
+    check_budget();
     write_loss_members(json, each.loss);
     json.field("reason", each.reason);
   });

@@ -4,6 +4,7 @@
 
 #include "api/report/report.hpp"
 #include "core/util/utf8.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -16,6 +17,8 @@ std::string escaped(std::string_view text) {
       case '>': out += "&gt;"; break;
       case '&': out += "&amp;"; break;
       case '"': out += "&quot;"; break;
+      // A report may be printed into a log, where ## starts a runner's command.
+      case '#': out += "&#35;"; break;
       default: out += c;
     }
     // XML has no U+FFFE and U+FFFF.
@@ -34,6 +37,7 @@ std::string as_junit(const Report& report) {
   int failures = 0;
   int skipped = 0;
   const auto add = [&](std::string_view group, std::string_view name, std::string_view content) {
+    check_budget();
     ++tests;
     cases += fmt::format("    <testcase classname=\"warpfit.{}\" name=\"{}\">{}</testcase>\n", group,
                          escaped(name), content);
@@ -53,6 +57,19 @@ std::string as_junit(const Report& report) {
       content = fmt::format(R"(<skipped message="{}"/>{})", escaped(finding->allowed), content);
     }
     add(finding->kind, fmt::format("{} [{}]", finding->kernel().demangled, finding->where()), content);
+  }
+  if (report.omitted() > 0) {
+    // Viewers show tests and little else, so one test stands for what is left out, and fails if any of it
+    // does.
+    const Int unlisted_failures = report.counts.failing - failures;
+    std::string content = fmt::format("<system-out>{}</system-out>", escaped(report.summary));
+    if (unlisted_failures > 0) {
+      ++failures;
+      content = fmt::format(
+          R"(<failure type="omitted" message="{} not listed, so a kernel that is absent here may fail too.">{}</failure>)",
+          counted(unlisted_failures, "failure"), escaped(report.summary));
+    }
+    add(report.command, "findings that are not listed", content);
   }
   for (const check::RuleResult& rule : report.rules) {
     if (rule.violations == 0) {

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/util/error.hpp"
 #include "core/util/utf8.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -31,10 +34,13 @@ std::string markdown_text(std::string_view text) {
 
 // A code span, in which nothing needs escaping: its fence is longer than any run of backticks within.
 std::string markdown_code(std::string_view text) {
-  std::string fence = "`";
-  while (text.find(fence) != std::string_view::npos) {
-    fence += '`';
+  std::size_t run = 0;
+  std::size_t longest_run = 0;
+  for (const char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    longest_run = std::max(longest_run, run);
   }
+  const std::string fence(longest_run + 1, '`');
   const char* pad = fence.size() > 1 ? " " : "";
   return fence + pad + printable(text) + pad + fence;
 }
@@ -79,13 +85,23 @@ std::vector<std::string_view> report_media_types() {
   return types;
 }
 
-std::string kind_in_words(const Finding& finding) {
-  std::string words(finding.kind);
-  // A rule's kind is its key, which the user will look for as it is.
-  if (finding.rule.empty()) {
-    std::ranges::replace(words, '_', ' ');
+std::string omission_text(const Report& report) {
+  if (report.omitted() == 0) {
+    return "";
   }
+  return fmt::format(" Only {} of {} are listed; narrow the kernels or the GPUs to see the others.",
+                     grouped(std::ssize(report.findings)), counted(report.counts.all(), "finding"));
+}
+
+std::string change_in_words(std::string_view kind) {
+  std::string words(kind);
+  std::ranges::replace(words, '_', ' ');
   return words;
+}
+
+std::string kind_in_words(const Finding& finding) {
+  // A rule's kind is its key, which the user will look for as it is.
+  return finding.rule.empty() ? change_in_words(finding.kind) : std::string(finding.kind);
 }
 
 std::vector<std::string> lines_of(const Finding& finding) {
@@ -108,11 +124,12 @@ std::vector<std::string> lines_of(const Finding& finding) {
 std::string as_text(const Report& report) {
   std::string out;
   for (const Finding* finding : report.findings) {
+    check_budget();
     // Editors and build tools jump to file:line.
     const std::string place =
         finding->rule_line > 0 ? fmt::format("{}:{}: ", report.rules_file, finding->rule_line) : "";
     out += printable(fmt::format("{}{}{}: {}{}", place, label_of(*finding), kind_in_words(*finding),
-                                 finding->kernel().demangled, finding->on_where()));
+                                finding->kernel().demangled, finding->on_where()));
     if (finding->kind != "added" && finding->kind != "removed") {
       for (const std::string& line : lines_of(*finding)) {
         out.append("\n    ").append(printable(line));
@@ -142,6 +159,7 @@ std::string as_markdown(const Report& report) {
     }
   };
   for (const Finding* finding : report.findings) {
+    check_budget();
     const char* weight = finding->fails ? "**" : "";
     std::string item =
         fmt::format("- {0}{1}{0}: {2}{3}\n", weight, markdown_text(kind_in_words(*finding)),
@@ -155,14 +173,19 @@ std::string as_markdown(const Report& report) {
     add(fmt::format("- Warning: {}\n", markdown_text(warning)));
   }
   if (left > 0) {
-    out += fmt::format("\n{} more do not fit in a comment. The other formats list all.\n", left);
+    out += fmt::format("\n{} more do not fit in a comment. The other formats list them.\n", left);
   }
   return out;
 }
 
 std::string as_github(const Report& report) {
   std::string out;
+  // This comes first, since GitHub shows only the first few annotations of a kind.
+  if (report.omitted() > 0) {
+    out += fmt::format("::warning title=warpfit::{}\n", workflow_escaped(report.summary, false));
+  }
   for (const Finding* finding : report.findings) {
+    check_budget();
     out += finding->fails ? "::error " : "::notice ";
     if (finding->rule_line > 0) {
       out += fmt::format("file={},line={},", workflow_escaped(report.rules_file, true), finding->rule_line);

@@ -12,8 +12,17 @@
 
 namespace warpfit::api {
 
+struct FindingCounts {
+  Int failing = 0;
+  Int allowed = 0;
+  Int harmless = 0;
+
+  Int all() const { return failing + allowed + harmless; }
+};
+
 struct Report {
   std::string_view command;
+  FindingCounts counts;  // also of those that are not listed
   bool passed = true;
   std::string summary;
   std::vector<const check::Finding*> findings;
@@ -21,6 +30,8 @@ struct Report {
   std::vector<std::string> warnings;
   std::string rules_file;  // where a finding with a rule_line is shown
   std::string build_file;  // where any other is
+
+  Int omitted() const { return counts.all() - std::ssize(findings); }
 };
 
 struct ReportFormat {
@@ -38,7 +49,12 @@ const ReportFormat& find_report_format(std::string_view name);
 // Those of the formats other than JSON, without their charset.
 std::vector<std::string_view> report_media_types();
 
+// A sentence on the findings that are not listed, with a space before it. Empty where all are.
+std::string omission_text(const Report& report);
+
 // "stopped launching", for stopped_launching.
+std::string change_in_words(std::string_view kind);
+// The same, or a rule's key.
 std::string kind_in_words(const check::Finding& finding);
 
 // The message, then each advice or the exception's reason, a line each.

@@ -56,13 +56,14 @@ ScopeFields ScopeFields::with_defaults(const ScopeFields& defaults) const {
 }
 
 check::Scope ScopeFields::scope() const {
-  check::Scope result{patterns, gpus};
-  if (sm_count) {
-    for (model::Gpu& gpu : result.gpus) {
-      gpu.set_sm_count(*sm_count);
-    }
+  if (!sm_count) {
+    return {patterns, gpus};
   }
-  return result;
+  std::vector<model::Gpu> resized(gpus.begin(), gpus.end());
+  for (model::Gpu& gpu : resized) {
+    gpu.set_sm_count(*sm_count);
+  }
+  return {patterns, check::GpuList(std::move(resized))};
 }
 
 Requirements Requirements::with_defaults(const Requirements& defaults) const {
@@ -96,7 +97,7 @@ ScopeFields parse_scope_fields(const Fields& fields, Context& context) {
   // In a rule, min_blocks is a requirement and no part of the launch.
   Fields of_launch = fields;
   std::erase_if(of_launch, [](const Field& field) { return field.name == "min_blocks"; });
-  ScopeFields given{.gpus = parse_gpus(fields, context),
+  ScopeFields given{.gpus = check::GpuList(parse_gpus(fields, context)),
                     .sm_count = parse_sm_count(fields),
                     .launch = parse_launch(of_launch)};
   given.patterns = find_each(fields, "kernel");

@@ -16,7 +16,7 @@ namespace warpfit::api {
 // Which kernels and GPUs, and how they are launched.
 struct ScopeFields {
   std::vector<std::string> patterns;
-  std::vector<model::Gpu> gpus;
+  check::GpuList gpus;
   std::optional<Int> sm_count;
   model::StatedLaunch launch;
 

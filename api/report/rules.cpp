@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "api/query/query.hpp"
 #include "core/check/rules_file.hpp"
 #include "core/util/error.hpp"
 #include "core/util/files.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -18,6 +22,45 @@ struct RuleFields {
   Requirements required;
 };
 
+// A default is written once and taken by every rule, and "all" stands for dozens of GPUs, so the size of a
+// file does not bound what its rules hold.
+class ScopeTotals {
+ public:
+  explicit ScopeTotals(check::GpuList default_gpus = {}) : m_default_gpus(std::move(default_gpus)) {}
+
+  // Throws InputError past a limit.
+  void add(const check::Scope& scope) {
+    constexpr Int k_most_own_gpus = 200'000;
+    constexpr Int k_most_patterns = 200'000;
+    constexpr std::size_t k_most_pattern_bytes = std::size_t{4} << 20U;
+    if (!scope.gpus.is_shared_with(m_default_gpus)) {
+      m_gpus += std::ssize(scope.gpus);
+    }
+    if (m_gpus > k_most_own_gpus) {
+      throw InputError("gpu",
+                       fmt::format("Rules and exceptions can name at most {} GPUs in all. A list at the "
+                                   "top level counts once, unless there is an sm_count.",
+                                   grouped(k_most_own_gpus)));
+    }
+    m_patterns += std::ssize(scope.patterns);
+    for (const std::string& pattern : scope.patterns) {
+      m_pattern_bytes += pattern.size();
+    }
+    if (m_patterns > k_most_patterns || m_pattern_bytes > k_most_pattern_bytes) {
+      throw InputError("kernel",
+                       fmt::format("Rules and exceptions can have at most {} patterns, of {} in all. "
+                                   "Those of the top level count for each rule that takes them.",
+                                   grouped(k_most_patterns), size_text(k_most_pattern_bytes)));
+    }
+  }
+
+ private:
+  check::GpuList m_default_gpus;
+  Int m_gpus = 0;
+  Int m_patterns = 0;
+  std::size_t m_pattern_bytes = 0;
+};
+
 RuleFields parse_rule_fields(const Fields& fields, Context& context) {
   return {parse_scope_fields(fields, context), parse_requirements(fields)};
 }
@@ -26,6 +69,7 @@ RuleFields parse_rule_fields(const Fields& fields, Context& context) {
 Fields fields_of(const Section& section, const FieldSpecs& specs) {
   Fields fields;
   for (const check::Setting& setting : section.settings) {
+    check_budget();
     // A C++ name or a path has commas of its own.
     if (setting.key == "kernel" || setting.key == "unread" || setting.values.size() == 1) {
       for (const std::string& value : setting.values) {
@@ -42,6 +86,7 @@ Fields fields_of(const Section& section, const FieldSpecs& specs) {
 // Runs `read`, and puts the line of the key at fault into its error.
 template <typename Read>
 auto at_lines(const Section& section, std::string_view file, Read read) {
+  check_budget();
   try {
     return read();
   } catch (const InputError& error) {
@@ -50,11 +95,12 @@ auto at_lines(const Section& section, std::string_view file, Read read) {
   }
 }
 
-Rule parse_rule(const Section& section, const ScopeFields& defaults, Context& context) {
+Rule parse_rule(const Section& section, const ScopeFields& defaults, ScopeTotals& totals, Context& context) {
   static const FieldSpecs specs = merged(rule_fields(), {{"name"}});
   const Fields fields = fields_of(section, specs);
   const RuleFields own = parse_rule_fields(fields, context);
   Rule rule = make_rule(own.scope.with_defaults(defaults), own.required);
+  totals.add(rule.scope);
   if (const auto name = find_field(fields, "name")) {
     rule.name = *name;
   }
@@ -69,21 +115,39 @@ std::vector<std::string> parse_allowed_kinds(const Fields& fields) {
   std::vector<std::string> kinds = find_list(fields, "allow");
   std::ranges::replace(kinds, "no_spills", "max_spills");
   for (const std::string& kind : kinds) {
+    check_budget();
     if (std::ranges::count(known, kind) == 0) {
       throw InputError("allow", fmt::format("allow takes {}, not {}.", listed(known, "or"), in_quotes(kind)));
     }
   }
+  // Each finding is looked up in them.
+  std::ranges::sort(kinds);
+  kinds.erase(std::ranges::unique(kinds).begin(), kinds.end());
   return kinds;
 }
 
-check::Exception parse_exception(const Section& section, Context& context) {
+std::vector<std::string> parse_unread(const Fields& fields) {
+  // Matching a path takes the product of the two lengths, and cannot be interrupted.
+  constexpr Int k_longest_path_pattern = 4'096;
+  std::vector<std::string> patterns = find_each(fields, "unread");
+  for (const std::string& pattern : patterns) {
+    if (std::ssize(pattern) > k_longest_path_pattern) {
+      throw InputError("unread", fmt::format("A pattern of unread can have at most {}.",
+                                             counted(k_longest_path_pattern, "byte")));
+    }
+  }
+  return patterns;
+}
+
+check::Exception parse_exception(const Section& section, ScopeTotals& totals, Context& context) {
   const Fields fields = fields_of(
       section, {{"kernel", FieldType::list}, {"gpu"}, {"allow"}, {"unread", FieldType::list}, {"reason"}});
-  check::Exception exception{.line = section.line,
-                             .scope = {find_each(fields, "kernel"), parse_gpus(fields, context)},
-                             .kinds = parse_allowed_kinds(fields),
-                             .unread = find_each(fields, "unread"),
-                             .reason = std::string(find_field(fields, "reason").value_or(""))};
+  check::Exception exception{
+      .line = section.line,
+      .scope = {find_each(fields, "kernel"), check::GpuList(parse_gpus(fields, context))},
+      .kinds = parse_allowed_kinds(fields),
+      .unread = parse_unread(fields),
+      .reason = std::string(find_field(fields, "reason").value_or(""))};
   const bool names_kernels = !exception.scope.patterns.empty();
   if (exception.unread.empty()) {
     if (!names_kernels || exception.reason.empty()) {
@@ -98,15 +162,16 @@ check::Exception parse_exception(const Section& section, Context& context) {
   } else if (exception.reason.empty()) {
     throw InputError("", "An exception with unread needs a reason.");
   }
+  totals.add(exception.scope);
   return exception;
 }
 
 std::vector<check::Exception> parse_exceptions(const check::RulesFile& file, std::string_view name,
-                                               Context& context) {
+                                               ScopeTotals& totals, Context& context) {
   std::vector<check::Exception> exceptions;
   exceptions.reserve(file.exceptions.size());
   for (const Section& section : file.exceptions) {
-    exceptions.push_back(at_lines(section, name, [&] { return parse_exception(section, context); }));
+    exceptions.push_back(at_lines(section, name, [&] { return parse_exception(section, totals, context); }));
   }
   return exceptions;
 }
@@ -114,8 +179,8 @@ std::vector<check::Exception> parse_exceptions(const check::RulesFile& file, std
 }  // namespace
 
 NamedText read_rules(const read::Input& file) {
-  constexpr std::size_t k_most_bytes = 1 << 20;
-  return {file.name.empty() ? file.path : file.name, read_file("rules", file.path, k_most_bytes)};
+  return {file.name.empty() ? file.path : file.name,
+          read_file("rules", file.path, check::k_most_rules_bytes)};
 }
 
 RuleSet parse_rules(const std::optional<NamedText>& file, const Fields& fields, bool has_baseline,
@@ -128,7 +193,9 @@ RuleSet parse_rules(const std::optional<NamedText>& file, const Fields& fields, 
   const RuleFields top{of_request.scope.with_defaults(of_file.scope),
                        of_request.required.with_defaults(of_file.required)};
 
-  RuleSet set;
+  RuleSet set{.against_baseline = {.scope = top.scope.scope(), .launch = top.scope.launch}};
+  ScopeTotals totals(top.scope.gpus);
+  totals.add(set.against_baseline.scope);
   const bool top_is_a_rule = !top.required.empty() || (parsed.rules.empty() && !has_baseline);
   if (top_is_a_rule && file && of_request.required.empty()) {
     set.rules.push_back(at_lines(parsed.top, name, [&] { return make_rule(top.scope, top.required); }));
@@ -137,15 +204,20 @@ RuleSet parse_rules(const std::optional<NamedText>& file, const Fields& fields, 
     set.rules.push_back(make_rule(top.scope, top.required));
   }
   for (const Section& section : parsed.rules) {
-    set.rules.push_back(at_lines(section, name, [&] { return parse_rule(section, top.scope, context); }));
+    set.rules.push_back(
+        at_lines(section, name, [&] { return parse_rule(section, top.scope, totals, context); }));
   }
-  set.exceptions = parse_exceptions(parsed, name, context);
-  set.against_baseline = {top.scope.scope(), set.rules, top.scope.launch};
+  set.exceptions = parse_exceptions(parsed, name, totals, context);
+  if (has_baseline) {
+    set.against_baseline.rules = set.rules;
+  }
   return set;
 }
 
 std::vector<check::Exception> parse_unread_exceptions(const NamedText& file, Context& context) {
-  auto exceptions = parse_exceptions(check::parse_rules_file(file.text, file.name), file.name, context);
+  ScopeTotals totals;
+  auto exceptions =
+      parse_exceptions(check::parse_rules_file(file.text, file.name), file.name, totals, context);
   std::erase_if(exceptions, [](const check::Exception& exception) { return exception.unread.empty(); });
   return exceptions;
 }

@@ -10,6 +10,8 @@
 #include "api/version.hpp"
 #include "core/read/names/demangle.hpp"
 #include "core/read/names/identity.hpp"
+#include "core/util/utf8.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -40,28 +42,35 @@ void write_location(JsonWriter& json, const Report& report, const check::Finding
   });
   json.key("logicalLocations").array([&] {
     json.object([&] {
-      json.field("fullyQualifiedName", finding.kernel().demangled)
-          .field("decoratedName", finding.kernel().name);
+      json.field("fullyQualifiedName", printable(finding.kernel().demangled))
+          .field("decoratedName", printable(finding.kernel().name));
       json.field("kind", "function");
     });
   });
 }
 
+std::string message_of(const check::Finding& finding) {
+  const std::string where = finding.where().empty() ? "any GPU" : finding.where();
+  std::vector<std::string> lines = lines_of(finding);
+  lines.front() = fmt::format("{} on {}: {}", finding.kernel().demangled, where, lines.front());
+  for (std::string& line : lines) {
+    line = printable(line);
+  }
+  return joined(lines, "\n");
+}
+
 void write_result(JsonWriter& json, const Report& report, const check::Finding& finding) {
+  check_budget();
   json.field("ruleId", finding.kind).field("level", finding.fails ? "error" : "note");
-  json.key("message").object([&] {
-    json.field("text", fmt::format("{} on {}: {}", finding.kernel().demangled,
-                                   finding.where().empty() ? "any GPU" : finding.where(),
-                                   joined(lines_of(finding), "\n")));
-  });
+  json.key("message").object([&] { json.field("text", message_of(finding)); });
   json.key("locations").array([&] { json.object([&] { write_location(json, report, finding); }); });
   // Findings share their rule's line, so a viewer needs this to tell them apart.
   json.key("partialFingerprints").object([&] {
-    json.field("kernel/v1", fingerprint_of(finding.kernel()) + " " + finding.where());
+    json.field("kernel/v1", printable(fingerprint_of(finding.kernel()) + " " + finding.where()));
   });
   if (!finding.allowed.empty()) {
     json.key("suppressions").array([&] {
-      json.object([&] { json.field("kind", "external").field("justification", finding.allowed); });
+      json.object([&] { json.field("kind", "external").field("justification", printable(finding.allowed)); });
     });
   }
 }
@@ -77,11 +86,19 @@ void write_run(JsonWriter& json, const Report& report) {
       json.key("rules").objects(kinds, [&](std::string_view kind) { json.field("id", kind); });
     });
   });
+  json.key("properties").object([&] {
+    json.field("passed", report.passed).field("findings", report.counts.all());
+    json.field("errors", report.counts.failing).field("omitted", report.omitted());
+  });
+  std::vector<std::string> warnings = report.warnings;
+  if (report.omitted() > 0) {
+    warnings.insert(warnings.begin(), report.summary);
+  }
   json.key("invocations").array([&] {
     json.object([&] {
       json.field("executionSuccessful", true);
-      json.key("toolExecutionNotifications").objects(report.warnings, [&](const std::string& warning) {
-        json.field("level", "warning").key("message").object([&] { json.field("text", warning); });
+      json.key("toolExecutionNotifications").objects(warnings, [&](const std::string& warning) {
+        json.field("level", "warning").key("message").object([&] { json.field("text", printable(warning)); });
       });
     });
   });

@@ -7,6 +7,7 @@
 #include "core/read/names/identity.hpp"
 #include "core/read/select.hpp"
 #include "core/util/sorting.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::check {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 void make_launches_stable(read::Kernel& kernel) {
   std::map<read::FigureKey, read::ObservedLaunch> distinct;
   for (read::ObservedLaunch launch : kernel.launches()) {
+    check_budget();
     launch.grid.reset();
     launch.origin.location = {};
     distinct.emplace(read::figure_key(launch), launch);
@@ -45,9 +47,11 @@ void make_stable(read::Kernel& kernel) {
 
 std::vector<read::Kernel> baseline_kernels(std::vector<read::Kernel> kernels) {
   for (read::Kernel& kernel : kernels) {
+    check_budget();
     make_stable(kernel);
   }
   sort_large(kernels, [](const read::Kernel& kernel) {
+    check_budget();
     return std::tuple(std::string_view(kernel.demangled), std::string_view(kernel.name), kernel.code(),
                       read::figure_key(kernel), read::figure_key(read::uses_of(kernel).front().seen()));
   });

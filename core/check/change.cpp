@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/check/judge.hpp"
+#include "core/check/remedy.hpp"
 #include "core/model/block_sizes.hpp"
 #include "core/model/failure.hpp"
 

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "core/check/change.hpp"
-#include "core/check/judge.hpp"
+#include "core/check/remedy.hpp"
+#include "core/check/scope_index.hpp"
+#include "core/check/shortlist.hpp"
 #include "core/read/names/identity.hpp"
 #include "core/util/sorting.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::check {
 namespace {
@@ -29,16 +34,32 @@ struct Namesakes {
   std::vector<const Kernel*> after;
 };
 
+KernelUse first_use_of(const Kernel& kernel) {
+  if (kernel.launches().empty()) {
+    return {&kernel};
+  }
+  return {&kernel, &kernel.launches().front()};
+}
+
+template <typename Item, typename Key>
+void sort_within_budget(std::vector<Item>& items, Key key) {
+  std::ranges::stable_sort(items, [&](const Item& a, const Item& b) {
+    check_budget();
+    return key(a) < key(b);
+  });
+}
+
 // Takes out the pairs with equal `key`, in order of `key`, and leaves the rest.
 template <typename Item, typename Key, typename Action>
 void pair_off(std::vector<Item>& before, std::vector<Item>& after, Key key, Action action) {
-  std::ranges::stable_sort(before, {}, key);
-  std::ranges::stable_sort(after, {}, key);
+  sort_within_budget(before, key);
+  sort_within_budget(after, key);
   std::vector<Item> old_rest;
   std::vector<Item> new_rest;
   auto old_item = before.begin();
   auto new_item = after.begin();
   while (old_item != before.end() && new_item != after.end()) {
+    check_budget();
     if (key(*old_item) < key(*new_item)) {
       old_rest.push_back(*old_item++);
     } else if (key(*new_item) < key(*old_item)) {
@@ -71,14 +92,15 @@ Candidates candidates_from(const std::vector<const Kernel*>& kernels) {
   Candidates candidates;
   candidates.reserve(kernels.size());
   for (const Kernel* kernel : kernels) {
+    check_budget();
     candidates.push_back({kernel, read::stable_name(kernel->name), read::figure_key(*kernel)});
   }
   // Triton compiles one kernel for several launches, often to the same figures.
   const auto whole = [](const Candidate& candidate) {
     return std::tuple<std::string_view, const read::FigureKey&, read::FigureKey>(
-        candidate.stable_name, candidate.figures, launch_key(read::uses_of(*candidate.kernel).front()));
+        candidate.stable_name, candidate.figures, launch_key(first_use_of(*candidate.kernel)));
   };
-  std::ranges::stable_sort(candidates, {}, whole);
+  sort_within_budget(candidates, whole);
   candidates.erase(std::ranges::unique(candidates, {}, whole).begin(), candidates.end());
   return candidates;
 }
@@ -112,34 +134,114 @@ std::vector<UsePair> pair_launches(const Kernel& old_kernel, const Kernel& new_k
   return pairs;
 }
 
+// Counts each change, and keeps the gravest.
+class ChangeList {
+ public:
+  // `exceptions` is null but for a gate, which has no use for harmless changes.
+  ChangeList(Diff& diff, Exceptions* exceptions) : m_diff(diff), m_exceptions(exceptions) {}
+
+  void add(Change change, const model::Gpu* gpu) {
+    const Priority priority = count(change.finding, gpu);
+    if (!m_listed.wants(priority) || (m_exceptions != nullptr && priority == Priority::harmless)) {
+      return;
+    }
+    change.finding.priority = priority;
+    const std::size_t bytes = change.finding.text_bytes() + (change.before ? change.before->text_bytes() : 0);
+    m_listed.add(priority, bytes, std::move(change));
+  }
+
+  void finish() {
+    m_diff.changes = std::move(m_listed).take();
+    sort_large(m_diff.changes, [](const Change& change) {
+      const Finding& finding = change.finding;
+      return std::tuple(std::ranges::find(k_change_kinds, finding.kind),
+                        std::string_view(finding.kernel().demangled), finding.kernel().target, change.gpu,
+                        std::string_view(finding.message));
+    });
+  }
+
+ private:
+  Priority count(Finding& finding, const model::Gpu* gpu) {
+    ++m_diff.changes_by_kind[finding.kind];
+    if (!finding.fails) {
+      ++m_diff.harmless;
+      return Priority::harmless;
+    }
+    if (const Exception* exception = excuse(finding, gpu)) {
+      finding.allow(exception->reason);
+      ++m_diff.allowed;
+      return Priority::allowed;
+    }
+    ++m_diff.regressions;
+    return finding.kind == "stopped_launching" ? Priority::lost_launch : Priority::regression;
+  }
+
+  const Exception* excuse(const Finding& finding, const model::Gpu* gpu) {
+    if (m_exceptions == nullptr) {
+      return nullptr;
+    }
+    return m_exceptions->excuse(m_exceptions->naming(finding.kernel()), finding.kind, finding.kernel(), gpu);
+  }
+
+  Diff& m_diff;
+  Exceptions* m_exceptions;
+  Shortlist<Change> m_listed;
+};
+
 class Differ {
  public:
-  // `gpu` is a place in the scope, or nullopt for each kernel's own target.
-  Differ(const DiffOptions& options, std::optional<std::size_t> gpu, Diff& diff)
-      : m_options(options), m_gpu_place(gpu), m_gpu(options.gpu_of({.gpu = gpu})), m_diff(diff) {}
+  Differ(const DiffOptions& options, Exceptions* exceptions)
+      : m_options(options),
+        m_scope_index(std::vector{&options.scope}),
+        m_rule_index(ScopeIndex::of(options.rules)),
+        m_changes(m_diff, exceptions) {}
 
-  void run(const std::vector<Kernel>& before, const std::vector<Kernel>& after,
-           const std::vector<read::MissingKernel>& missing) {
-    std::unordered_map<std::string, Namesakes> groups;
-    for (const Kernel& kernel : before) {
-      if (m_options.scope.covers(kernel)) {
-        groups[key_of(kernel)].before.push_back(&kernel);
-      }
+  Diff run(const read::Build& before, const read::Build& after) {
+    const GpuList& gpus = m_options.scope.gpus;
+    if (gpus.empty()) {
+      compare_all(read::without_spare_ptx(before.kernels), {read::without_spare_ptx(after.kernels)});
     }
-    for (const Kernel& kernel : after) {
-      if (m_options.scope.covers(kernel)) {
-        groups[key_of(kernel)].after.push_back(&kernel);
-      }
+    for (std::size_t place = 0; place < gpus.size(); ++place) {
+      m_gpu_place = place;
+      m_gpu = &gpus[place];
+      const std::vector<Kernel> loaded_before = read::select_for(before, *m_gpu).loaded;
+      compare_all(loaded_before, read::select_for(after, *m_gpu));
     }
-    for (const read::MissingKernel& lost : missing) {
+    m_changes.finish();
+    return std::move(m_diff);
+  }
+
+ private:
+  void compare_all(const std::vector<Kernel>& before, const read::Selection& after) {
+    // In the order of the input, which so decides what a long list leaves out.
+    std::vector<Namesakes> groups;
+    std::unordered_map<std::string, std::size_t> places;
+    const auto add_to_groups = [&](const std::vector<Kernel>& kernels, auto side) {
+      for (const Kernel& kernel : kernels) {
+        check_budget();
+        if (m_scope_index.covering(kernel).empty()) {
+          continue;
+        }
+        const auto [place, is_new] = places.try_emplace(key_of(kernel), groups.size());
+        if (is_new) {
+          groups.emplace_back();
+        }
+        (groups[place->second].*side).push_back(&kernel);
+      }
+    };
+    add_to_groups(before, &Namesakes::before);
+    add_to_groups(after.loaded, &Namesakes::after);
+    m_without_code.clear();
+    for (const read::MissingKernel& lost : after.missing) {
+      check_budget();
       m_without_code.emplace(read::identity(lost.kernel), &lost);
     }
-    for (const auto& [key, namesakes] : groups) {
+    for (const Namesakes& namesakes : groups) {
+      check_budget();
       compare_namesakes(namesakes);
     }
   }
 
- private:
   // A GPU loads one target, whichever that is.
   std::string key_of(const Kernel& kernel) const {
     if (m_gpu != nullptr || !kernel.target) {
@@ -159,7 +261,7 @@ class Differ {
     const auto compare_pair = [&](const Candidate& a, const Candidate& b) { compare(*a.kernel, *b.kernel); };
     const auto with_launch = [](const Candidate& candidate) {
       return std::pair(key_for(Likeness::name_and_figures)(candidate),
-                       launch_key(read::uses_of(*candidate.kernel).front()));
+                       launch_key(first_use_of(*candidate.kernel)));
     };
     pair_off(before, after, with_launch, compare_pair);
     for (const Likeness likeness :
@@ -167,6 +269,7 @@ class Differ {
       pair_off(before, after, key_for(likeness), compare_pair);
     }
     for (const Candidate& candidate : after) {
+      check_budget();
       // One more variant of a known kernel can be a regression too.
       const auto known =
           std::ranges::lower_bound(all_before, candidate.stable_name, {}, &Candidate::stable_name);
@@ -175,24 +278,34 @@ class Differ {
       } else {
         add({.kind = "added",
              .fails = false,
-             .about = first_use_of(*candidate.kernel),
+             .about = KernelCopy::of(first_use_of(*candidate.kernel)),
              .message = "It is new."},
             {});
       }
     }
     for (const Candidate& candidate : before) {
-      report_gone(first_use_of(*candidate.kernel));
+      check_budget();
+      report_gone(KernelCopy::of(first_use_of(*candidate.kernel)));
     }
   }
 
-  static KernelCopy first_use_of(const Kernel& kernel) {
-    return KernelCopy::of(read::uses_of(kernel).front());
+  const model::StatedLaunch& launch_for(const Kernel& kernel) const {
+    for (const std::size_t place : m_rule_index.covering(kernel)) {
+      check_budget();
+      const Rule& rule = m_options.rules[place];
+      if (rule.launch.values().block && rule.scope.covers_gpu(kernel, m_gpu)) {
+        return rule.launch;
+      }
+    }
+    return m_options.launch;
   }
 
   void compare(const Kernel& before, const Kernel& after) {
+    const model::StatedLaunch& stated = launch_for(after);
     std::set<std::string> messages;
     for (const UsePair& pair : pair_launches(before, after)) {
-      auto finding = describe_change(pair, m_gpu, m_options.launch_for(after, m_gpu));
+      check_budget();
+      auto finding = describe_change(pair, m_gpu, stated);
       if (finding && messages.insert(finding->message).second) {
         add(*std::move(finding), KernelCopy::of(pair.before));
       }
@@ -223,45 +336,30 @@ class Differ {
 
   void add(Finding finding, std::optional<KernelCopy> before) {
     finding.gpu = name_of(m_gpu);
-    m_diff.changes.push_back({std::move(finding), std::move(before), m_gpu_place});
+    m_changes.add({std::move(finding), std::move(before), m_gpu_place}, m_gpu);
   }
 
   const DiffOptions& m_options;
+  ScopeIndex m_scope_index;
+  ScopeIndex m_rule_index;
+  Diff m_diff;
+  ChangeList m_changes;
+
+  // Of the GPU that is being compared. Neither is set for each kernel's own target.
   std::optional<std::size_t> m_gpu_place;
-  const model::Gpu* m_gpu;
-  Diff& m_diff;
+  const model::Gpu* m_gpu = nullptr;
   std::unordered_map<std::string, const read::MissingKernel*> m_without_code;  // by identity
 };
 
 }  // namespace
 
-const model::StatedLaunch& DiffOptions::launch_for(const Kernel& kernel, const model::Gpu* gpu) const {
-  for (const Rule& rule : rules) {
-    if (rule.launch.values().block && rule.scope.covers(kernel, gpu)) {
-      return rule.launch;
-    }
-  }
-  return launch;
+Diff diff_builds(const read::Build& before, const read::Build& after, const DiffOptions& options) {
+  return Differ(options, nullptr).run(before, after);
 }
 
-Diff diff_builds(const read::Build& before, const read::Build& after, const DiffOptions& options) {
-  Diff diff;
-  if (options.scope.gpus.empty()) {
-    Differ(options, std::nullopt, diff)
-        .run(read::without_spare_ptx(before.kernels), read::without_spare_ptx(after.kernels), {});
-  }
-  for (std::size_t place = 0; place < options.scope.gpus.size(); ++place) {
-    const model::Gpu& gpu = options.scope.gpus[place];
-    const read::Selection now = read::select_for(after, gpu);
-    Differ(options, place, diff).run(read::select_for(before, gpu).loaded, now.loaded, now.missing);
-  }
-  sort_large(diff.changes, [](const Change& change) {
-    const Finding& finding = change.finding;
-    return std::tuple(std::ranges::find(k_change_kinds, finding.kind),
-                      std::string_view(finding.kernel().demangled), finding.kernel().target, change.gpu,
-                      std::string_view(finding.message));
-  });
-  return diff;
+Diff diff_with_baseline(const read::Build& baseline, const read::Build& build, const DiffOptions& options,
+                        Exceptions& exceptions) {
+  return Differ(options, &exceptions).run(baseline, build);
 }
 
 }  // namespace warpfit::check

@@ -2,7 +2,9 @@
 
 // Pairs the kernels of two Builds, and says what became of each. change.hpp judges one pair.
 
+#include <map>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "core/check/rules.hpp"
@@ -25,23 +27,26 @@ struct DiffOptions {
   // by `launch`. Where there is still no block, the usual sizes are tried.
   std::vector<Rule> rules;
   model::StatedLaunch launch;
-
-  const model::StatedLaunch& launch_for(const read::Kernel& kernel, const model::Gpu* gpu) const;
-  // Null for a change on the kernel's own target.
-  const model::Gpu* gpu_of(const Change& change) const {
-    return change.gpu ? &scope.gpus[*change.gpu] : nullptr;
-  }
 };
 
 struct Diff {
-  std::vector<Change> changes;  // in the order of k_change_kinds, then by name
-  Int compared = 0;             // kernels that both builds have, once for each target or GPU
+  // As many as shortlist.hpp keeps, in the order of k_change_kinds, then by name. The counts are of all.
+  std::vector<Change> changes;
+  std::map<std::string_view, Int> changes_by_kind;
+  Int regressions = 0;  // that no exception allows
+  Int allowed = 0;
+  Int harmless = 0;
+  Int compared = 0;  // kernels that both builds have, once for each target or GPU
   Int unchanged = 0;
   Int undecided = 0;       // compared, but without the registers or the GPU to judge a launch by
   Int spills_unknown = 0;  // compared, with spill counts on one side only
 };
 
-// Takes time in proportion to the number of kernels, but for sorting the changes.
+// Takes time in proportion to the number of kernels and GPUs.
 Diff diff_builds(const read::Build& before, const read::Build& after, const DiffOptions& options);
+
+// The same for a gate: it lists only regressions, and applies the exceptions to them.
+Diff diff_with_baseline(const read::Build& baseline, const read::Build& build, const DiffOptions& options,
+                        Exceptions& exceptions);
 
 }  // namespace warpfit::check

@@ -4,15 +4,18 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::check {
 namespace {
 
 // The whole path or its last folders, so that one rules file serves wherever the build lies.
 bool names_path(const std::string& pattern, const std::string& path) {
+  check_budget();
   const bool is_literally_named = path == pattern || path.ends_with("/" + pattern);
   return is_literally_named || fnmatch(pattern.c_str(), path.c_str(), 0) == 0 ||
          fnmatch(("*/" + pattern).c_str(), path.c_str(), 0) == 0;
@@ -48,39 +51,41 @@ InputError unread_error(const std::vector<const read::Loss*>& losses) {
 
 }  // namespace
 
-template <typename Test>
-const Exception* Exceptions::use_first(Test applies) {
-  const auto found = std::ranges::find_if(m_all, applies);
-  if (found == m_all.end()) {
-    return nullptr;
+Exceptions::Exceptions(std::vector<Exception> all)
+    : m_all(std::move(all)), m_index(ScopeIndex::of(m_all)), m_used(m_all.size()) {}
+
+const Exception* Exceptions::excuse(const std::vector<std::size_t>& named, std::string_view kind,
+                                    const read::Kernel& kernel, const model::Gpu* gpu) {
+  for (const std::size_t place : named) {
+    check_budget();
+    const Exception& each = m_all[place];
+    const bool allows_kind = each.kinds.empty() || std::ranges::count(each.kinds, kind) > 0;
+    if (each.unread.empty() && allows_kind && each.scope.covers_gpu(kernel, gpu)) {
+      m_used[place] = true;
+      return &each;
+    }
   }
-  m_used[static_cast<std::size_t>(found - m_all.begin())] = true;
-  return &*found;
+  return nullptr;
 }
 
-bool Exceptions::excuse(Finding& finding, const model::Gpu* gpu) {
-  const Exception* exception = use_first([&](const Exception& each) {
-    const bool allows_kind = each.kinds.empty() || std::ranges::count(each.kinds, finding.kind) > 0;
-    return each.unread.empty() && allows_kind && each.scope.covers(finding.kernel(), gpu);
-  });
-  if (exception == nullptr) {
-    return false;
+const Exception* Exceptions::exception_for(const read::Location& location) {
+  const auto names_it = [&](const std::string& pattern) { return names_location(pattern, location); };
+  for (std::size_t place = 0; place < m_all.size(); ++place) {
+    check_budget();
+    if (std::ranges::any_of(m_all[place].unread, names_it)) {
+      m_used[place] = true;
+      return &m_all[place];
+    }
   }
-  finding.fails = false;
-  finding.allowed = exception->reason;
-  return true;
+  return nullptr;
 }
 
 std::vector<AcceptedLoss> Exceptions::accept(const std::vector<read::Loss>& losses) {
   std::vector<AcceptedLoss> accepted;
   std::vector<const read::Loss*> refused;
   for (const read::Loss& loss : losses) {
-    const Exception* exception = use_first([&](const Exception& each) {
-      return std::ranges::any_of(
-          each.unread, [&](const std::string& pattern) { return names_location(pattern, loss.location); });
-    });
-    if (exception != nullptr) {
-      accepted.push_back({loss, exception->reason});
+    if (const Exception* exception = exception_for(loss.location)) {
+      accepted.push_back({loss, shortened(exception->reason)});
     } else {
       refused.push_back(&loss);
     }

@@ -3,10 +3,11 @@
 // What a rules file allows, each with its reason: findings about some kernels, or input that was not read.
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/check/finding.hpp"
-#include "core/check/scope.hpp"
+#include "core/check/scope_index.hpp"
 #include "core/read/build.hpp"
 
 namespace warpfit::check {
@@ -27,10 +28,15 @@ struct AcceptedLoss {
 // Applies exceptions, and remembers which were needed.
 class Exceptions {
  public:
-  explicit Exceptions(std::vector<Exception> all = {}) : m_all(std::move(all)), m_used(m_all.size()) {}
+  explicit Exceptions(std::vector<Exception> all = {});
 
-  // Marks the finding as allowed where an exception covers it. `gpu` is null for the kernel's own target.
-  bool excuse(Finding& finding, const model::Gpu* gpu);
+  // The places of those whose patterns cover the kernel. They hold for all findings about that name.
+  std::vector<std::size_t> naming(const read::Kernel& kernel) const { return m_index.covering(kernel); }
+
+  // The first of `named` that allows a finding of this kind, or null. `gpu` is null for the kernel's own
+  // target.
+  const Exception* excuse(const std::vector<std::size_t>& named, std::string_view kind,
+                          const read::Kernel& kernel, const model::Gpu* gpu);
 
   // No gate passes over input that was not read, so this throws InputError, saying what to do, unless an
   // exception accepts each loss.
@@ -39,10 +45,10 @@ class Exceptions {
   std::vector<int> unused_lines() const;
 
  private:
-  template <typename Test>
-  const Exception* use_first(Test applies);
+  const Exception* exception_for(const read::Location& location);
 
   std::vector<Exception> m_all;
+  ScopeIndex m_index;
   std::vector<bool> m_used;
 };
 

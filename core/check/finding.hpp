@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/model/advice.hpp"
@@ -24,7 +25,20 @@ struct KernelCopy {
     return {*use.kernel, std::make_shared<const read::ObservedLaunch>(*use.observed)};
   }
   read::KernelUse use() const { return {&kernel, observed.get()}; }
+  std::size_t text_bytes() const;
 };
+
+// Which findings stay where not all can be listed, the most urgent first. Each broken requirement of a rule,
+// and each failing kernel, is shown once before any is shown again.
+enum class Priority { first_of_rule, lost_launch, regression, first_of_kernel, violation, allowed, harmless };
+
+// The GPU and the target: "Tesla T4 (sm_75)". `gpu` is empty for the kernel's own target.
+std::string where_text(const read::Kernel& kernel, const std::string& gpu);
+// " on Tesla T4 (sm_75)", or nothing.
+std::string on_where_text(const read::Kernel& kernel, const std::string& gpu);
+
+// The start of a user's text that an answer repeats many times, such as the name of the rules file.
+std::string shortened(std::string_view text);
 
 // A broken rule, or a difference between two builds.
 struct Finding {
@@ -38,20 +52,17 @@ struct Finding {
   std::string rule;
   int rule_line = 0;    // 0 where the rule is not from a file
   std::string allowed;  // the reason of the exception that allows it
+  Priority priority = Priority::violation;
 
   const read::Kernel& kernel() const { return about.kernel; }
+  std::string where() const { return where_text(kernel(), gpu); }
+  std::string on_where() const { return on_where_text(kernel(), gpu); }
+  std::size_t text_bytes() const;
 
-  // The GPU and the target: "Tesla T4 (sm_75)".
-  std::string where() const {
-    const auto code = kernel().code();
-    if (!code || code->name() == gpu) {
-      return gpu;
-    }
-    return gpu.empty() ? code->name() : gpu + " (" + code->name() + ")";
+  void allow(const std::string& reason) {
+    fails = false;
+    allowed = reason;
   }
-
-  // " on Tesla T4 (sm_75)", or nothing.
-  std::string on_where() const { return where().empty() ? "" : " on " + where(); }
 
   // Advice to change the source or the build, and not the launch.
   model::Advice& suggest(std::string words) {

@@ -38,8 +38,7 @@ class RuleJudge {
 
   Judgement run() {
     if (m_rule.code == CodeWanted::cubin && m_kernel.is_ptx && m_gpu != nullptr) {
-      violation("has_code", "It has only PTX for this GPU, which the driver must compile at start-up.")
-          .suggest(fmt::format("Add {}.", m_gpu->target().gencode_flag()));
+      violation("has_code", "It has only PTX for this GPU, which the driver must compile at start-up.");
       return std::move(m_result);
     }
     if (m_gpu != nullptr && !m_kernel.target && !m_rule.needs_launch() && !m_rule.limits_figures()) {
@@ -63,12 +62,8 @@ class RuleJudge {
  private:
   model::Launch launch() const { return m_rule.launch.over(m_use.launch()); }
 
-  Finding& violation(std::string_view kind, std::string message) {
-    return m_result.violations.emplace_back(Finding{.kind = kind,
-                                                    .about = KernelCopy::of(m_use),
-                                                    .gpu = name_of(m_gpu),
-                                                    .message = std::move(message),
-                                                    .launch = launch()});
+  void violation(std::string_view kind, std::string message, int blocks_wanted = 0) {
+    m_result.violations.push_back({kind, std::move(message), blocks_wanted});
   }
 
   void leave_open(std::string_view kind, std::string_view why) { m_result.unanswered.push_back({kind, why}); }
@@ -91,21 +86,8 @@ class RuleJudge {
     if (*m_kernel.registers <= most) {
       return leave_open_if_unlinked("max_registers");
     }
-    Finding& finding = violation(
-        "max_registers", fmt::format("It uses {} registers; the rule allows {}.", *m_kernel.registers, most));
-    const auto gpu = gpu_for(m_kernel, m_gpu);
-    if (gpu && most < gpu->arch.min_register_cap) {
-      finding.suggest(fmt::format("ptxas raises a cap below {}, so simplify the kernel or raise the rule.",
-                                  gpu->arch.min_register_cap));
-      return;
-    }
-    const std::string means = m_kernel.max_threads
-                                  ? "a higher second argument to its __launch_bounds__"
-                                  : fmt::format("__maxnreg__({0}) or -maxrregcount={0}", most);
-    model::Advice& advice = finding.suggest(
-        fmt::format("Simplify the kernel, or cap it with {}. A cap can cause spills.", means));
-    advice.kind = "registers";
-    advice.launch.registers = most;
+    violation("max_registers",
+              fmt::format("It uses {} registers; the rule allows {}.", *m_kernel.registers, most));
   }
 
   void judge_spills(Int most) {
@@ -115,9 +97,8 @@ class RuleJudge {
     const Int stores = m_kernel.spill_store_bytes.value_or(0);
     const Int loads = m_kernel.spill_load_bytes.value_or(0);
     if (std::max(stores, loads) > most) {
-      advise_on_spills(violation(
-          "max_spills", fmt::format("It spills {} bytes in stores and {} in loads; the rule allows {}.",
-                                    grouped(stores), grouped(loads), grouped(most))));
+      violation("max_spills", fmt::format("It spills {} bytes in stores and {} in loads; the rule allows {}.",
+                                          grouped(stores), grouped(loads), grouped(most)));
     }
   }
 
@@ -129,8 +110,7 @@ class RuleJudge {
       return leave_open_if_unlinked("max_stack");
     }
     violation("max_stack", fmt::format("It uses {} of stack; the rule allows {}.",
-                                       counted(*m_kernel.stack_bytes, "byte"), grouped(most)))
-        .suggest("Look for local arrays with a run-time index, calls that are not inlined, spills, and -G.");
+                                       counted(*m_kernel.stack_bytes, "byte"), grouped(most)));
   }
 
   // The key under which an open question about the launch is reported, and can be allowed.
@@ -154,7 +134,7 @@ class RuleJudge {
     if (fit.fails()) {
       return report_failure(*gpu, asked, fit);
     }
-    if (asked.registers && !reaches_minimums(*gpu, asked, fit)) {
+    if (asked.registers && !reaches_minimums(asked, fit)) {
       return;
     }
     // A block that fits at the highest register count launches whatever the driver's compiler does.
@@ -174,16 +154,15 @@ class RuleJudge {
     for (const model::Failure& failure : model::describe_failures(gpu, asked, fit)) {
       message.append(" ").append(failure.message);
     }
-    violation("launches", message).advice = model::ways_out(gpu, asked);
+    violation("launches", std::move(message));
   }
 
-  bool reaches_minimums(const model::Gpu& gpu, const model::Launch& asked, const model::Fit& fit) {
+  bool reaches_minimums(const model::Launch& asked, const model::Fit& fit) {
     const std::size_t violations_before = m_result.violations.size();
     const auto require = [&](std::string_view kind, Int blocks, const std::string& wanted) {
       if (fit.blocks_per_sm < blocks) {
-        Finding& finding =
-            violation(kind, fmt::format("{} The rule asks for {}.", model::summarize(asked, fit), wanted));
-        advise_blocks(finding, gpu, fit, static_cast<int>(std::min<Int>(blocks, model::k_no_limit)));
+        violation(kind, fmt::format("{} The rule asks for {}.", model::summarize(asked, fit), wanted),
+                  static_cast<int>(std::min<Int>(blocks, model::k_no_limit)));
       }
     };
     if (m_rule.min_occupancy) {
@@ -212,37 +191,13 @@ Judgement judge(const Rule& rule, const read::KernelUse& use, const model::Gpu* 
   return RuleJudge(rule, use, gpu).run();
 }
 
-Finding no_code(const read::MissingKernel& missing, const model::Gpu& gpu) {
-  Finding finding{
-      .kind = "has_code",
-      .about = {missing.kernel},
-      .gpu = gpu.name,
-      .message = fmt::format("It has no code that this GPU loads (error 209): it is built for {}.",
-                             missing.built_text())};
+std::string no_code_message(const read::MissingKernel& missing) {
+  std::string message = fmt::format("It has no code that this GPU loads (error 209): it is built for {}.",
+                                    missing.built_text());
   if (!missing.certain) {
-    finding.message += " The build may hold PTX that this input does not show.";
+    message += " The build may hold PTX that this input does not show.";
   }
-  finding.about.kernel.target.reset();
-  const std::string flag = gpu.target().gencode_flag();
-  finding.suggest(fmt::format("Add {}.", flag)).code = flag;
-  return finding;
-}
-
-void advise_blocks(Finding& finding, const model::Gpu& gpu, const model::Fit& fit, int blocks) {
-  if (auto cut = model::reach_blocks(gpu, finding.launch, fit, blocks)) {
-    finding.advice.push_back(*std::move(cut));
-    return;
-  }
-  finding.advice = model::steps_up(gpu, finding.launch, fit);
-  finding.suggest(fmt::format(
-      "No cut in registers or shared memory alone gives {} of this size. Change the block, or the rule.",
-      counted(blocks, "block")));
-}
-
-void advise_on_spills(Finding& finding) {
-  finding.suggest(
-      "Raise or drop its register cap (__launch_bounds__, -maxrregcount), or keep fewer values live. "
-      "'warpfit tune' shows what each cap costs.");
+  return message;
 }
 
 }  // namespace warpfit::check

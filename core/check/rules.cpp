@@ -1,178 +1,283 @@
 #include "core/check/rules.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <set>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
 #include "core/check/judge.hpp"
+#include "core/check/refusals.hpp"
+#include "core/check/remedy.hpp"
+#include "core/check/scope_index.hpp"
+#include "core/check/shortlist.hpp"
 #include "core/read/select.hpp"
-#include "core/util/error.hpp"
+#include "core/util/sorting.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::check {
 namespace {
 
 using read::Kernel;
 
-std::string title_of(const Rule& rule) {
-  return rule.line == 0 ? "The rule" : fmt::format("The rule {} at line {}", in_quotes(rule.name), rule.line);
-}
+// Nullopt stands for each kernel's own target.
+using CapabilityOrOwn = std::optional<model::Capability>;
 
-class Checker {
- public:
-  Checker(const read::Build& build, Exceptions& exceptions) : m_build(build), m_exceptions(exceptions) {}
-
-  void apply(const Rule& rule) {
-    m_verdict.rules.push_back({rule.name, rule.line});
-    m_reported.clear();
+// One GPU for each capability that the rules name, since all of a capability load the same code.
+std::map<CapabilityOrOwn, const model::Gpu*> capabilities_of(const std::vector<Rule>& rules) {
+  std::map<CapabilityOrOwn, const model::Gpu*> capabilities;
+  for (const Rule& rule : rules) {
+    check_budget();
     if (rule.scope.gpus.empty()) {
-      judge_all(rule, on_own_targets(), nullptr);
+      capabilities.try_emplace(std::nullopt, nullptr);
     }
     for (const model::Gpu& gpu : rule.scope.gpus) {
-      const read::Selection& selection = selection_for(gpu);
-      judge_all(rule, selection.loaded, &gpu);
-      report_missing(rule, selection.missing, gpu);
+      capabilities.try_emplace(gpu.arch.capability, &gpu);
     }
-    require_a_kernel(rule);
-    report_unanswered(rule);
+  }
+  return capabilities;
+}
+
+// Counts through the loaded kernels, and on through the missing ones.
+const Kernel& kernel_at(const read::Selection& selection, std::size_t place) {
+  if (place < selection.loaded.size()) {
+    return selection.loaded[place];
+  }
+  return selection.missing[place - selection.loaded.size()].kernel;
+}
+
+// The places of the kernels, in groups of one name. A template's kernel stands in every file that uses it.
+std::vector<std::vector<std::size_t>> group_by_name(const read::Selection& selection) {
+  std::vector<std::vector<std::size_t>> groups;
+  std::unordered_map<std::string_view, std::size_t> group_of_name;
+  for (std::size_t place = 0; place < selection.loaded.size() + selection.missing.size(); ++place) {
+    check_budget();
+    const Kernel& kernel = kernel_at(selection, place);
+    std::size_t& group = group_of_name.try_emplace(kernel.name, groups.size()).first->second;
+    if (group == groups.size() || kernel_at(selection, groups[group].front()).demangled != kernel.demangled) {
+      group = groups.size();
+      groups.emplace_back();
+    }
+    groups[group].push_back(place);
+  }
+  return groups;
+}
+
+// Goes by capability, then by kernel name, then by rule. So it holds the kernels of one capability at a time,
+// matches a name once for all rules, and has only that name's findings to remember in order to skip copies.
+class Checker {
+ public:
+  Checker(const std::vector<Rule>& rules, Exceptions& exceptions)
+      : m_rules(rules), m_index(ScopeIndex::of(rules)), m_exceptions(exceptions) {
+    for (const Rule& rule : rules) {
+      m_verdict.rules.push_back({rule.name, rule.line});
+    }
   }
 
-  Verdict finish() {
-    if (!m_errors.empty()) {
-      throw InputError("rules", joined(m_errors, "\n"));
+  Verdict run(const read::Build& build) {
+    for (const auto& [capability, gpu] : capabilities_of(m_rules)) {
+      if (gpu != nullptr) {
+        judge_selection(read::select_for(build, *gpu), capability);
+      } else {
+        judge_selection({read::without_spare_ptx(build.kernels)}, capability);
+      }
+    }
+    m_refusals.throw_if_any(m_rules, m_verdict.rules, m_index.unmatched_by(build.kernels));
+    std::vector<PlacedFinding> listed = std::move(m_listed).take();
+    sort_large(listed, [](const PlacedFinding& each) { return each.place; });
+    m_verdict.findings.reserve(listed.size());
+    for (PlacedFinding& each : listed) {
+      m_verdict.findings.push_back(std::move(each.finding));
     }
     return std::move(m_verdict);
   }
 
  private:
-  // The kernels for which one rule is unanswered for one reason.
-  struct OpenKernels {
-    std::string first;
-    Int count = 0;
+  struct PlacedFinding {
+    CheckPlace place;
+    Finding finding;
   };
 
-  const std::vector<Kernel>& on_own_targets() {
-    if (!m_on_own_targets) {
-      m_on_own_targets = read::without_spare_ptx(m_build.kernels);
-    }
-    return *m_on_own_targets;
-  }
+  // One rule on one kernel, on a GPU that is null for its own target.
+  struct Case {
+    CheckPlace place;
+    const Kernel& kernel;
+    const model::Gpu* gpu;
+  };
 
-  const read::Selection& selection_for(const model::Gpu& gpu) {
-    const auto [place, is_new] = m_selections.try_emplace(gpu.arch.capability);
-    if (is_new) {
-      place->second = read::select_for(m_build, gpu);
-    }
-    return place->second;
-  }
-
-  void judge_all(const Rule& rule, const std::vector<Kernel>& kernels, const model::Gpu* gpu) {
-    for (const Kernel& kernel : kernels) {
-      if (!rule.scope.covers(kernel)) {
-        continue;
-      }
-      if (!rule.needs_launch()) {
-        judge_use(rule, {&kernel}, gpu);
-        continue;
-      }
-      for (const read::KernelUse& use : read::uses_of(kernel)) {
-        judge_use(rule, use, gpu);
+  void judge_selection(const read::Selection& selection, CapabilityOrOwn capability) {
+    for (const std::vector<std::size_t>& namesakes : group_by_name(selection)) {
+      const Kernel& first = kernel_at(selection, namesakes.front());
+      m_name_hash = std::hash<std::string>()(first.name);
+      m_exceptions_of_name = m_exceptions.naming(first);
+      for (const std::size_t rule : m_index.covering(first)) {
+        check_budget();
+        judge_namesakes(selection, namesakes, rule, capability);
       }
     }
   }
 
-  void judge_use(const Rule& rule, const read::KernelUse& use, const model::Gpu* gpu) {
-    ++m_verdict.rules.back().kernels;
-    Judgement judgement = judge(rule, use, gpu);
-    for (Finding& finding : judgement.violations) {
-      add(rule, std::move(finding), gpu);
+  void judge_namesakes(const read::Selection& selection, const std::vector<std::size_t>& namesakes,
+                       std::size_t rule, CapabilityOrOwn capability) {
+    const auto judge_on = [&](std::size_t gpu_place, const model::Gpu* gpu) {
+      for (const std::size_t place : namesakes) {
+        check_budget();
+        const Case each{{rule, gpu_place, place}, kernel_at(selection, place), gpu};
+        if (place < selection.loaded.size()) {
+          judge_loaded(each);
+        } else {
+          judge_missing(each, selection.missing[place - selection.loaded.size()]);
+        }
+      }
+    };
+    const GpuList& gpus = m_rules[rule].scope.gpus;
+    if (gpus.empty() && !capability) {
+      m_reported.clear();
+      judge_on(0, nullptr);
+    }
+    // A GPU that is named twice has its findings once.
+    std::map<std::string_view, std::vector<std::size_t>> places_by_name;
+    for (std::size_t place = 0; place < gpus.size(); ++place) {
+      if (gpus[place].arch.capability == capability) {
+        places_by_name[gpus[place].name].push_back(place);
+      }
+    }
+    for (const auto& [name, places] : places_by_name) {
+      m_reported.clear();
+      for (const std::size_t place : places) {
+        judge_on(place, &gpus[place]);
+      }
+    }
+  }
+
+  void judge_loaded(const Case& each) {
+    if (!m_rules[each.place.rule].needs_launch()) {
+      return judge_use(each, {&each.kernel});
+    }
+    for (const read::KernelUse& use : read::uses_of(each.kernel)) {
+      check_budget();
+      judge_use(each, use);
+    }
+  }
+
+  void judge_use(const Case& each, const read::KernelUse& use) {
+    const Rule& rule = m_rules[each.place.rule];
+    ++m_verdict.rules[each.place.rule].kernels;
+    const Judgement judgement = judge(rule, use, each.gpu);
+    for (const Violation& violation : judgement.violations) {
+      if (is_new(each, violation.message)) {
+        add(each, violation.kind, [&] { return finding_of(violation, rule, use, each.gpu); });
+      }
     }
     for (const Unanswered& open : judgement.unanswered) {
-      Finding finding{
-          .kind = open.kind, .about = KernelCopy::of(use), .gpu = name_of(gpu), .message = "Not checked."};
-      if (m_exceptions.excuse(finding, gpu)) {
-        add(rule, std::move(finding), gpu);
-        continue;
-      }
-      OpenKernels& kernels = m_unanswered[open.why];
-      if (++kernels.count == 1) {
-        kernels.first = in_quotes(use.kernel->demangled) + finding.on_where();
+      const std::string message = "Not checked.";
+      if (excuse(each, open.kind) == nullptr) {
+        m_refusals.add_unanswered(each.place, open.why, each.kernel, each.gpu);
+      } else if (is_new(each, message)) {
+        add(each, open.kind, [&] {
+          return Finding{
+              .kind = open.kind, .about = KernelCopy::of(use), .gpu = name_of(each.gpu), .message = message};
+        });
       }
     }
   }
 
-  void report_missing(const Rule& rule, const std::vector<read::MissingKernel>& all, const model::Gpu& gpu) {
-    if (rule.code == CodeWanted::not_required) {
+  void judge_missing(const Case& each, const read::MissingKernel& missing) {
+    if (m_rules[each.place.rule].code == CodeWanted::not_required) {
       return;
     }
-    for (const read::MissingKernel& missing : all) {
-      if (rule.scope.covers(missing.kernel)) {
-        ++m_verdict.rules.back().kernels;
-        add(rule, no_code(missing, gpu), &gpu);
-      }
+    ++m_verdict.rules[each.place.rule].kernels;
+    if (m_reported.insert(no_code_message(missing)).second) {
+      add(each, "has_code", [&] { return no_code(missing, *each.gpu); });
     }
   }
 
-  void add(const Rule& rule, Finding finding, const model::Gpu* gpu) {
-    // A template's kernel stands in every file that uses it.
-    if (!m_reported.insert(finding.kernel().name + finding.where() + finding.message).second) {
+  bool is_new(const Case& each, const std::string& message) {
+    return m_reported.insert(where_text(each.kernel, name_of(each.gpu)) + message).second;
+  }
+
+  const Exception* excuse(const Case& each, std::string_view kind) {
+    return m_exceptions.excuse(m_exceptions_of_name, kind, each.kernel, each.gpu);
+  }
+
+  // Counts a finding, and makes it only if it may be listed.
+  template <typename MakeFinding>
+  void add(const Case& each, std::string_view kind, MakeFinding make_finding) {
+    const Exception* exception = excuse(each, kind);
+    const Priority priority = count(each, kind, exception);
+    if (!m_listed.wants(priority)) {
       return;
     }
-    finding.rule = rule.name;
-    finding.rule_line = rule.line;
-    if (!m_exceptions.excuse(finding, gpu)) {
-      ++m_verdict.rules.back().violations;
+    Finding finding = make_finding();
+    finding.priority = priority;
+    finding.rule = m_rules[each.place.rule].name;
+    finding.rule_line = m_rules[each.place.rule].line;
+    if (exception != nullptr) {
+      finding.allow(exception->reason);
     }
-    m_verdict.findings.push_back(std::move(finding));
+    const std::size_t bytes = finding.text_bytes();
+    m_listed.add(priority, bytes, {each.place, std::move(finding)});
   }
 
-  void require_a_kernel(const Rule& rule) {
-    const auto refuse = [&](const std::string& which) {
-      m_errors.push_back(fmt::format(
-          "{} matches no kernel {}. 'warpfit inspect' lists the names; mend the rule or remove it.",
-          title_of(rule), which));
-    };
-    for (const std::string& pattern : rule.scope.patterns) {
-      if (std::ranges::none_of(m_build.kernels,
-                               [&](const Kernel& kernel) { return read::matches(pattern, kernel); })) {
-        return refuse("with " + in_quotes(pattern));
-      }
+  Priority count(const Case& each, std::string_view kind, const Exception* exception) {
+    if (exception != nullptr) {
+      ++m_verdict.allowed;
+      return Priority::allowed;
     }
-    if (m_verdict.rules.back().kernels == 0) {
-      refuse("that its GPUs load");
+    const bool is_first_of_kernel = m_failed_names.insert(m_name_hash).second;
+    ++m_verdict.rules[each.place.rule].violations;
+    if (m_broken.emplace(each.place.rule, kind).second) {
+      return Priority::first_of_rule;
     }
+    return is_first_of_kernel ? Priority::first_of_kernel : Priority::violation;
   }
 
-  void report_unanswered(const Rule& rule) {
-    for (const auto& [why, kernels] : std::exchange(m_unanswered, {})) {
-      std::string which = kernels.first;
-      if (kernels.count > 1) {
-        which += fmt::format(" and {} more", grouped(kernels.count - 1));
-      }
-      m_errors.push_back(fmt::format("{} cannot be answered for {}. {}", title_of(rule), which, why));
-    }
-  }
-
-  const read::Build& m_build;
+  const std::vector<Rule>& m_rules;
+  ScopeIndex m_index;
   Exceptions& m_exceptions;
-  std::optional<std::vector<Kernel>> m_on_own_targets;
-  std::map<model::Capability, read::Selection> m_selections;
-  std::unordered_set<std::string> m_reported;
-  std::map<std::string_view, OpenKernels> m_unanswered;  // by the reason
-  std::vector<std::string> m_errors;
+  Refusals m_refusals;
+  Shortlist<PlacedFinding> m_listed;
   Verdict m_verdict;
+  std::set<std::pair<std::size_t, std::string_view>> m_broken;  // by rule and requirement
+  // Hashes will do, since a collision changes only which findings are listed.
+  std::unordered_set<std::size_t> m_failed_names;
+
+  // Of the name that is being judged.
+  std::size_t m_name_hash = 0;
+  std::vector<std::size_t> m_exceptions_of_name;
+  std::set<std::string> m_reported;  // by the present rule, on the present GPU
 };
 
 }  // namespace
 
-Verdict apply_rules(const read::Build& build, const std::vector<Rule>& rules, Exceptions& exceptions) {
-  Checker checker(build, exceptions);
-  for (const Rule& rule : rules) {
-    checker.apply(rule);
+Int Verdict::violations() const {
+  Int count = 0;
+  for (const RuleResult& rule : rules) {
+    count += rule.violations;
   }
-  return checker.finish();
+  return count;
+}
+
+void Verdict::put_first(std::vector<Finding> first) {
+  Shortlist<Finding> listed;
+  for (std::vector<Finding>* list : {&first, &findings}) {
+    for (Finding& finding : *list) {
+      const Priority priority = finding.priority;
+      const std::size_t bytes = finding.text_bytes();
+      listed.add(priority, bytes, std::move(finding));
+    }
+  }
+  findings = std::move(listed).take();
+  // One list may have had room for what is allowed, while the other left out violations.
+  if (std::ranges::count_if(findings, &Finding::fails) < violations()) {
+    std::erase_if(findings, [](const Finding& finding) { return !finding.fails; });
+  }
+}
+
+Verdict apply_rules(const read::Build& build, const std::vector<Rule>& rules, Exceptions& exceptions) {
+  return Checker(rules, exceptions).run(build);
 }
 
 }  // namespace warpfit::check

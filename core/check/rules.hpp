@@ -38,8 +38,13 @@ struct RuleResult {
 };
 
 struct Verdict {
-  std::vector<Finding> findings;
+  std::vector<Finding> findings;  // as many as shortlist.hpp keeps; the counts are of all
   std::vector<RuleResult> rules;
+  Int allowed = 0;
+
+  Int violations() const;
+  // Lists these before the others, as far as there is room. They must be counted already.
+  void put_first(std::vector<Finding> first);
 };
 
 // Throws InputError, saying what to do, where a rule matches no kernel or the build cannot answer it.

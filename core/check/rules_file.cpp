@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
+#include "core/check/toml_limits.hpp"
 #include "core/util/decode.hpp"
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::check {
 namespace {
@@ -36,10 +38,12 @@ std::string scalar_text(const toml::node& node, std::string_view key, std::strin
 }
 
 Setting setting_of(std::string_view key, const toml::node& node, std::string_view name) {
+  check_budget();
   Setting setting{std::string(key), {}, line_of(node)};
   std::ranges::replace(setting.key, '-', '_');
   if (const auto* items = node.as_array()) {
     for (const toml::node& item : *items) {
+      check_budget();
       setting.values.push_back(scalar_text(item, key, name));
     }
   } else {
@@ -54,6 +58,7 @@ Setting setting_of(std::string_view key, const toml::node& node, std::string_vie
 
 void add_sections(const toml::node& node, std::string_view key, std::string_view name,
                   std::vector<Section>& sections) {
+  check_budget();
   if (const auto* items = node.as_array()) {
     for (const toml::node& item : *items) {
       add_sections(item, key, name, sections);
@@ -70,8 +75,14 @@ void add_sections(const toml::node& node, std::string_view key, std::string_view
 }
 
 toml::table parse_toml(std::string_view text, std::string_view name) {
+  if (text.size() > k_most_rules_bytes) {
+    throw LimitError("rules",
+                     fmt::format("A rules file can have at most {}.", size_text(k_most_rules_bytes)));
+  }
+  const std::string utf8 = to_utf8(text);
+  require_toml_within_limits(utf8, name);
   try {
-    return toml::parse(to_utf8(text));
+    return toml::parse(utf8);
   } catch (const toml::parse_error& error) {
     refuse_at(name, static_cast<int>(error.source().begin.line),
               fmt::format(

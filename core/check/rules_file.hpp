@@ -9,6 +9,7 @@
 namespace warpfit::check {
 
 constexpr int k_rules_format_version = 1;
+constexpr std::size_t k_most_rules_bytes = std::size_t{1} << 20U;
 
 struct Setting {
   std::string key;                  // with underscores, however it was written
@@ -27,7 +28,8 @@ struct RulesFile {
   std::vector<Section> exceptions;
 };
 
-// Throws InputError, with `name` and the line, where the text is not TOML or has another structure.
+// Throws InputError, with `name` and the line, where the text is not TOML, has another structure, or passes
+// a limit of toml_limits.hpp. Throws LimitError where it is too long.
 RulesFile parse_rules_file(std::string_view text, std::string_view name);
 
 [[noreturn]] void refuse_at(std::string_view name, int line, std::string_view message);

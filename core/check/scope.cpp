@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/read/names/pattern.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::check {
 namespace {
@@ -17,18 +18,19 @@ bool stands_for(const model::Gpu& named, const model::Gpu& gpu) {
 
 bool Scope::covers(const read::Kernel& kernel) const {
   return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
+           check_budget();
            return read::matches(pattern, kernel);
          });
 }
 
-bool Scope::covers(const read::Kernel& kernel, const model::Gpu* gpu) const {
+bool Scope::covers_gpu(const read::Kernel& kernel, const model::Gpu* gpu) const {
   const auto is_meant = [&](const model::Gpu& named) {
     if (gpu != nullptr) {
       return stands_for(named, *gpu);
     }
     return kernel.target && kernel.target->capability == named.arch.capability;
   };
-  return covers(kernel) && (gpus.empty() || std::ranges::any_of(gpus, is_meant));
+  return gpus.empty() || std::ranges::any_of(gpus, is_meant);
 }
 
 std::optional<model::Gpu> gpu_for(const read::Kernel& kernel, const model::Gpu* gpu) {

@@ -1,5 +1,5 @@
 // Usage: node tests/bench/commands.js [LIBRARY]
-// The command's start-up, a batch, `check` beside `inspect`, and how `diff` grows. LIBRARY defaults to cuBLAS.
+// The command's start-up, a batch, `check` beside `inspect`, and how `check` and `diff` grow. LIBRARY defaults to cuBLAS.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { ptxasLog, saved } from '../end_to_end/support/logs.js';
@@ -32,6 +32,10 @@ const log = (count, extra) =>
   saved(ptxasLog(Array.from({ length: count }, (_, i) => ({ name: `kernel_${i}`, registers: 24 + (i % 60) + (i % 10 ? 0 : extra) }))));
 const [small, large] = medians(5, ...[10_000, 100_000].map((count) => warpfit('diff --json', log(count, 0), log(count, 9))));
 console.log(`diff: ${small.toFixed(0)} ms for 10,000 kernels, ${(large / small).toFixed(1)} times that for 100,000`);
+
+const ruleForEach = (count) => saved(Array.from({ length: count }, (_, i) => `[[rule]]\nkernel = "kernel_${i}"\nblock = 256\n`).join(''));
+const [few, many] = medians(9, ...[500, 5_000].map((count) => warpfit('check --json --rules', ruleForEach(count), log(count, 0))));
+console.log(`check with a rule for each kernel: ${few.toFixed(0)} ms for 500, ${(many / few).toFixed(1)} times that for 5,000`);
 
 const library = process.argv[2] ?? '/usr/local/cuda/lib64/libcublas.so';
 if (existsSync(library)) {
