@@ -12,7 +12,7 @@ target_link_libraries(warpfit_core PUBLIC fmt::fmt)
 # The part of util/ that the model does not need.
 pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc icu-i18n)
 add_library(warpfit_util STATIC)
-warpfit_sources(warpfit_util util/decode.cpp util/files.cpp util/parallel.cpp util/work_budget.cpp)
+warpfit_sources(warpfit_util util/decode.cpp util/files.cpp util/json_text.cpp util/parallel.cpp util/work_budget.cpp)
 target_link_libraries(warpfit_util PUBLIC warpfit_core PRIVATE PkgConfig::ICU Threads::Threads)
 
 add_subdirectory(read)

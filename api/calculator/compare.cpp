@@ -1,6 +1,7 @@
 #include "api/calculator/compare.hpp"
 
 #include "core/util/error.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -60,6 +61,7 @@ CompareAnswer answer_compare(const Fields& fields, Context& context, const std::
   }
   CompareAnswer answer;
   for (const model::Gpu& gpu : gpus) {
+    check_budget();
     std::optional<Query> query = file ? file->query_on(gpu, fields) : parse_query(fields, gpu);
     if (!query) {
       answer.without_code.push_back(gpu);

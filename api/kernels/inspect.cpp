@@ -8,6 +8,7 @@
 #include "api/query/query.hpp"
 #include "core/model/block_sizes.hpp"
 #include "core/read/select.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -43,6 +44,7 @@ std::vector<KernelRow> rows_of(const InspectAnswer& answer) {
   std::vector<KernelRow> rows;
   rows.reserve(uses.size());
   for (const read::KernelUse& use : uses) {
+    check_budget();
     const auto [place, is_new] = gpu_by_target.try_emplace(use.kernel->target);
     if (is_new) {
       place->second = answer.gpu ? answer.gpu : use.kernel->own_gpu();

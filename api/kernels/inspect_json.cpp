@@ -6,6 +6,7 @@
 #include "api/query/launch_values.hpp"
 #include "core/read/json/saved.hpp"
 #include "core/util/parallel.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -38,6 +39,7 @@ void write_row_query(JsonWriter& json, const KernelRow& row, const model::Stated
 
 void write_rows(JsonWriter& json, std::span<const KernelRow> rows, const model::StatedLaunch& stated) {
   for (const KernelRow& row : rows) {
+    check_budget();
     json.object([&] {
       write_kernel_members(json, row.use);
       write_fit(json, row.fit);

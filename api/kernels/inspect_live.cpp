@@ -6,6 +6,7 @@
 #include "core/model/fit.hpp"
 #include "core/read/names/demangle.hpp"
 #include "core/read/select.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -102,6 +103,7 @@ void LiveCheck::examine(const read::Image& image) {
   std::vector<model::Launch> launches;
   std::vector<gpu::KernelQuestion> questions;
   for (Kernel& kernel : image.kernels) {
+    check_budget();
     if (can_ask_about(kernel)) {
       const model::Launch launch = m_stated.over(read::uses_of(kernel).front().launch());
       kernels.push_back(&kernel);
@@ -118,6 +120,7 @@ void LiveCheck::examine(const read::Image& image) {
     return add_failure({kernels[0]->origin.location.text(), result.error, result.log});
   }
   for (std::size_t i = 0; i < std::min(kernels.size(), result.kernels.size()); ++i) {
+    check_budget();
     Kernel& kernel = *kernels[i];
     const gpu::KernelAnswer& answer = result.kernels[i];
     if (!answer.error.empty()) {

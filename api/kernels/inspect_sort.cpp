@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "core/read/names/pattern.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -111,8 +112,12 @@ void sort_rows(std::vector<KernelRow>& rows, const std::vector<SortKey>& order) 
   std::vector<SortValue> values(rows.size());
   // Each sort is stable, so the first key is applied last.
   for (auto key = order.rbegin(); key != order.rend(); ++key) {
-    std::ranges::transform(rows, values.begin(), k_sort_columns[key->column].value);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      check_budget();
+      values[i] = k_sort_columns[key->column].value(rows[i]);
+    }
     std::stable_sort(places.begin(), places.end(), [&](std::size_t a, std::size_t b) {
+      check_budget();
       return comes_before(values[a], values[b], key->descending);
     });
   }

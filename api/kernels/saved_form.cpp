@@ -6,6 +6,7 @@
 
 #include "core/check/baseline.hpp"
 #include "core/read/json/saved.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::api {
 namespace {
@@ -58,6 +59,7 @@ std::optional<std::string> version_text(std::optional<int> ptx_version) {
 }
 
 void write_module_members(JsonWriter& json, const read::Module& module) {
+  check_budget();
   json.field("source", module.location.text());
   json.key("targets").array([&] {
     for (const model::Code& code : module.codes) {
@@ -68,6 +70,7 @@ void write_module_members(JsonWriter& json, const read::Module& module) {
 }
 
 void write_device_members(JsonWriter& json, const read::Device& device) {
+  check_budget();
   json.field("name", device.name);
   json.field("compute_capability",
              device.capability ? std::optional(device.capability->text()) : std::nullopt);
@@ -110,6 +113,7 @@ std::string baseline_text(const read::Build& build) {
   std::string text = fmt::format(R"({{"format_version":{},"kernels":[)", read::k_format_version);
   const char* separator = "\n";
   for (const read::KernelUse& use : read::uses_of(kernels)) {
+    check_budget();
     text += std::exchange(separator, ",\n");
     JsonWriter json(text);
     json.object([&] { write_kernel_members(json, use); });

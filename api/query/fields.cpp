@@ -149,7 +149,7 @@ bool is_one_number(std::string_view text, bool enclosed) {
 std::vector<std::string> split_dimensions(std::string text, bool enclosed) {
   constexpr std::string_view k_times = "×";
   constexpr std::string_view k_separators = "x*,";
-  for (auto at = text.find(k_times); at != npos; at = text.find(k_times)) {
+  for (auto at = text.find(k_times); at != npos; at = text.find(k_times, at)) {
     text.replace(at, k_times.size(), 1, 'x');
   }
   const auto pieces = split(text, k_separators);
@@ -176,11 +176,19 @@ std::vector<std::string> split_dimensions(std::string text, bool enclosed) {
   throw InputError(name, fmt::format("There is no field {}.{}", in_quotes(name), hint));
 }
 
-// A field may be repeated with the same value, or with none.
-void check_agrees_with_first(const Field& field, const Fields& fields) {
+void check_length(const Field& field) {
+  if (field.value.size() > k_max_value_bytes) {
+    throw LimitError(field.name, fmt::format("{} is longer than the limit of {} for a value.", field.name,
+                                             size_text(k_max_value_bytes)));
+  }
+}
+
+// A field may be repeated with the same value, or with none. `first` is the first that was not empty.
+void check_agrees_with_first(const Field& field, std::string_view& first) {
   const std::string_view value = trimmed(field.value);
-  const std::string_view first = find_field(fields, field.name).value_or("");
-  if (!value.empty() && value != first) {
+  if (first.empty()) {
+    first = value;
+  } else if (!value.empty() && value != first) {
     throw InputError(field.name, fmt::format("{} is given twice, as {} and as {}.", field.name,
                                              in_quotes(first), in_quotes(value)));
   }
@@ -201,13 +209,17 @@ FieldSpecs merged(FieldSpecs first, const FieldSpecs& second) {
 }
 
 void check_names(const Fields& fields, const FieldSpecs& specs) {
+  std::vector<std::string_view> first_values(specs.size());
   for (const Field& field : fields) {
     const auto spec = std::ranges::find(specs, std::string_view(field.name), &FieldSpec::name);
     if (spec == specs.end()) {
       refuse_unknown_field(field.name, specs);
     }
+    if (!spec->is_document) {
+      check_length(field);
+    }
     if (spec->type != FieldType::list) {
-      check_agrees_with_first(field, fields);
+      check_agrees_with_first(field, first_values[static_cast<std::size_t>(spec - specs.begin())]);
     }
   }
 }
@@ -226,6 +238,9 @@ std::vector<std::string> find_list(const Fields& fields, std::string_view name) 
   for (const Field& field : fields) {
     if (field.name == name) {
       const auto pieces = split(without_brackets(field.value), ",;");
+      if (items.size() + pieces.size() > k_max_list_items) {
+        throw InputError(field.name, fmt::format("{} can list at most {} items.", name, k_max_list_items));
+      }
       items.insert(items.end(), pieces.begin(), pieces.end());
     }
   }
@@ -272,13 +287,17 @@ model::Dim3 parse_shape(std::string_view field, std::string_view text) {
   if (const auto plain = parse_digits(text)) {
     return {in_range(field, text, *plain, 0, model::k_largest_figure)};
   }
+  constexpr std::string_view k_wanted = "one to three whole numbers, such as 256, 16x16 or 8,8,4";
+  constexpr std::size_t k_longest_shape = 256;
+  if (trimmed(text).size() > k_longest_shape) {
+    refuse(field, text, k_wanted);
+  }
   const std::string lowered = lower(trimmed(text));
   const std::string inside(inside_of_shape(lowered));
   const bool enclosed = inside.size() < lowered.size();
   if (is_one_number(inside, enclosed)) {
     return {parse_integer(field, inside, 0, model::k_largest_figure)};
   }
-  constexpr std::string_view k_wanted = "one to three whole numbers, such as 256, 16x16 or 8,8,4";
   std::vector<Int> sizes;
   for (const std::string& dimension : split_dimensions(inside, enclosed)) {
     const auto size = read_count(dimension);

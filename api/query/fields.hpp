@@ -12,6 +12,10 @@
 
 namespace warpfit::api {
 
+// The longest real value is a kernel's demangled name.
+constexpr std::size_t k_max_value_bytes = std::size_t{256} << 10U;
+constexpr std::size_t k_max_list_items = 256;
+
 struct Field {
   std::string name;
   std::string value;
@@ -28,17 +32,20 @@ struct FieldSpec {
   std::string_view help;
   std::string_view example;
   bool required = false;
+  bool is_document = false;  // its value stands for a file, and so may pass k_max_value_bytes
 };
 using FieldSpecs = std::vector<FieldSpec>;
 
 // `first`, with `second` added or put in the place of the same name.
 FieldSpecs merged(FieldSpecs first, const FieldSpecs& second);
 
-// Refuses a name that `specs` lacks (with a suggestion), and one given twice with different values.
+// Refuses a name that `specs` lacks (with a suggestion), one given twice with different values, and a value
+// that is too long.
 void check_names(const Fields& fields, const FieldSpecs& specs);
 
 // An empty value counts as not given, as a form sends it.
 std::optional<std::string_view> find_field(const Fields& fields, std::string_view name);
+// Refuses more than k_max_list_items.
 std::vector<std::string> find_list(const Fields& fields, std::string_view name);
 // Every value of a field that may be repeated, and whose values have commas of their own.
 std::vector<std::string> find_each(const Fields& fields, std::string_view name);

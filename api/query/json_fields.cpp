@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/util/error.hpp"
+#include "core/util/json_text.hpp"
 #include "core/util/text.hpp"
 
 namespace warpfit::api {
@@ -38,9 +39,12 @@ class ItemReader {
     return enter();
   }
   bool key(std::string& name) {
-    if (level() == k_among_fields && m_item.fields.size() == k_max_json_keys) {
+    if (level() != k_among_fields || !m_item.fault.empty()) {
+      return true;
+    }
+    if (m_item.fields.size() == k_max_json_keys) {
       m_item.fault = fmt::format("A query can have at most {} keys.", k_max_json_keys);
-    } else if (level() == k_among_fields && m_item.fault.empty()) {
+    } else {
       m_item.fields.push_back({name, ""});
     }
     return true;
@@ -133,13 +137,12 @@ class ItemReader {
   JsonItem m_item;
 };
 
-// Where the string that opens at `quote` closes; at or past the text's end where it does not.
-std::size_t end_of_json_string(std::string_view text, std::size_t quote) {
-  std::size_t at = quote + 1;
-  while (at < text.size() && text[at] != '"') {
-    at += text[at] == '\\' ? 2U : 1U;
+void require_short_gaps(std::string_view text) {
+  if (text.size() > k_max_json_gap_bytes && measure_json(text).longest_gap_bytes > k_max_json_gap_bytes) {
+    throw LimitError("",
+                     fmt::format("The JSON goes on for more than the limit of {} without a key or a string.",
+                                 size_text(k_max_json_gap_bytes)));
   }
-  return at;
 }
 
 }  // namespace
@@ -183,9 +186,11 @@ std::size_t count_json_items(std::string_view text, std::size_t most) {
 }
 
 void read_json_items(std::string_view text, bool split_array, const std::function<void(JsonItem&)>& each) {
+  require_short_gaps(text);
   const std::size_t item_depth = split_array && is_json_array(text) ? 1 : 0;
   ItemReader reader(item_depth, each);
-  nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &reader);
+  nlohmann::json::sax_parse(BudgetedIterator(text.data()), BudgetedIterator(text.data() + text.size()),
+                            &reader);
 }
 
 Fields read_json_fields(std::string_view text) {

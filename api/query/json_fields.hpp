@@ -10,7 +10,8 @@
 namespace warpfit::api {
 
 constexpr std::size_t k_max_json_depth = 16;
-constexpr std::size_t k_max_json_keys = 64;  // in one query
+constexpr std::size_t k_max_json_keys = 64;                          // in one query
+constexpr std::size_t k_max_json_gap_bytes = std::size_t{2} << 20U;  // between two strings
 
 // One query of a JSON request. An array becomes the text "[16,16,1]", and null an empty value.
 struct JsonItem {
@@ -30,7 +31,7 @@ std::size_t count_json_items(std::string_view text, std::size_t most);
 
 // Calls `each` with the one value that `text` holds, or with each item if that is an array and
 // `split_array`. Throws InputError where the text is not JSON, and LimitError where it nests too
-// deeply.
+// deeply or has too long a gap.
 void read_json_items(std::string_view text, bool split_array, const std::function<void(JsonItem&)>& each);
 
 // The fields of the one object that `text` holds. Throws InputError where it holds anything else.

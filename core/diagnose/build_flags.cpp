@@ -4,6 +4,7 @@
 
 #include "core/read/text/cursor.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::diagnose {
 namespace {
@@ -191,7 +192,7 @@ void BuildFlags::read_list(std::string_view line, std::string_view text, BuildSy
   TargetList build{system};
   const bool appends = line.find("APPEND") != npos || line.find("$TORCH_CUDA_ARCH_LIST") != npos;
   if (appends && !m_builds.empty() && m_builds.back().system == system) {
-    build = m_builds.back();
+    build = std::move(m_builds.back());
     m_builds.pop_back();
   } else if (appends) {
     build.complete = false;
@@ -210,6 +211,7 @@ void BuildFlags::read_list(std::string_view line, std::string_view text, BuildSy
 void BuildFlags::read_options(std::string_view line) {
   const std::vector<std::string_view> words = split(line, " \t");
   for (std::size_t i = 0; i < words.size(); ++i) {
+    check_budget();
     constexpr std::string_view k_code = "code=";
     const std::string word = bare_word(words, i);
     const bool has_code = word.find(k_code) != npos;

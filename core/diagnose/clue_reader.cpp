@@ -2,6 +2,7 @@
 
 #include "core/diagnose/facts.hpp"
 #include "core/read/text/cursor.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::diagnose {
 namespace {
@@ -69,13 +70,16 @@ bool is_from_cuda(std::string_view line, const PatternSet::Hit& hit) {
   if (speaks_of_cuda(line)) {
     return true;
   }
+  const bool ends_the_line = hit.end + 5 >= line.size();
+  if (!ends_the_line) {
+    return false;
+  }
   const std::string_view before = line.substr(0, hit.begin);
   Cursor cursor(before);
   cursor.take("error");
   cursor.skip_any("0123456789:()\"' ");
   const bool follows_only_a_number = cursor.at_end() || before.ends_with(" 1 ");
-  const bool ends_the_line = hit.end + 5 >= line.size();
-  return follows_only_a_number && ends_the_line;
+  return follows_only_a_number;
 }
 
 // Source code names errors without having them.
@@ -159,6 +163,7 @@ void ClueReader::add_line(std::string_view raw) {
 
 // `line` is the start of the window.
 void ClueReader::read_line(std::string_view line) {
+  check_budget();
   find_hits(line);
   const bool has_known_error = read_wordings(line) || read_error_number(line);
   if (!has_known_error && m_clues.unknown_error.empty() && reports_an_error(line)) {
@@ -192,6 +197,7 @@ bool ClueReader::read_wordings(std::string_view line) {
   }
   bool found = false;
   for (PatternSet::Hit& hit : m_hits) {
+    check_budget();
     if (is_wording(hit) && (!is_common_wording(hit) || is_from_cuda(line, hit))) {
       add_symptom({&entry_of(hit), std::move(hit.captures)}, line);
       found = true;

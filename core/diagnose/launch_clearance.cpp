@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include "core/diagnose/launch_failure.hpp"
 #include "core/model/failure.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::diagnose {
 namespace {
@@ -87,6 +88,7 @@ std::string why_registers_fit(const Scenarios& scenarios) {
 }  // namespace
 
 bool registers_always_fit(const Scenario& scenario) {
+  check_budget();
   const model::Architecture& arch = scenario.gpu->arch;
   const model::Launch worst{
       .registers = scenario.registers_are_final() ? scenario.launch.registers : arch.registers_per_thread,
@@ -152,7 +154,7 @@ void ask_about(const Scenarios& scenarios, Reason reason, Diagnosis& diagnosis) 
     ask_where_lacking("sm_count", [](const Scenario& each) { return each.gpu->sm_count.has_value(); });
   }
   if (needs_registers) {
-    const std::string first = scenarios.all().front().kernel_name();
+    const std::string& first = scenarios.all().front().kernel_name();
     ask_where_lacking("kernel", [&](const Scenario& each) { return each.kernel_name() == first; });
   }
 }

@@ -4,6 +4,7 @@
 #include <set>
 #include "core/diagnose/launch_advice.hpp"
 #include "core/model/failure.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::diagnose {
 namespace {
@@ -95,6 +96,7 @@ std::string on_which_gpus(GpuBasis basis, const Failures& failures, const Scenar
   }
   std::vector<std::string> others;
   for (const Scenario* scenario : failures.scenarios) {
+    check_budget();
     const bool is_elsewhere = scenario->gpu != shown.gpu && scenario->kernel_name() == shown.kernel_name();
     if (is_elsewhere && std::ranges::count(others, scenario->gpu->name) == 0) {
       others.push_back(scenario->gpu->name);
@@ -170,6 +172,7 @@ void explain_launch_failures(const Situation& situation, const Scenarios& scenar
     return;  // an explanation that names no kernel stands for all of them
   }
   for (const Scenario* scenario : failures.scenarios) {
+    check_budget();
     const bool is_new = kernels.insert(scenario->kernel_name()).second;
     if (is_new && kernels.size() <= k_most_kernels) {
       diagnosis.explanations.push_back(explain_failure(situation, scenarios, failures, *scenario));

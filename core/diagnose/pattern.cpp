@@ -4,6 +4,7 @@
 
 #include "core/read/text/cursor.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::diagnose {
 namespace {
@@ -53,6 +54,7 @@ bool take_quoted(std::string_view& text, std::string_view name, Captures& captur
 }
 
 bool take_word(std::string_view& text, std::string_view name, Captures& captures) {
+  check_budget();
   // A pattern starts with text, so there is a character before. Were a word allowed to start within another,
   // one long word would be scanned again from each of its parts.
   if (read::is_word_character(*(text.data() - 1))) {
@@ -91,9 +93,14 @@ bool consume(std::string_view pattern, std::string_view& text, Captures& capture
 
 // Skips as little of the line as lets the pattern match.
 bool consume_after_skip(std::string_view pattern, std::string_view& text, Captures& captures) {
+  check_budget();
   const std::string_view reach = text.substr(0, k_longest_skip);
   const std::size_t most = std::min(reach.size(), reach.find('\n'));
   for (std::size_t skipped = 0; skipped <= most; ++skipped) {
+    // A space passes over a whole run of blanks, so each further one would only try the same again.
+    if (skipped > 0 && pattern.starts_with(' ') && read::is_blank(text[skipped - 1])) {
+      continue;
+    }
     std::string_view rest = text.substr(skipped);
     if (consume(pattern, rest, captures)) {
       text = rest;

@@ -2,6 +2,7 @@
 
 #include "core/read/select.hpp"
 #include "core/util/error.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::diagnose {
 namespace {
@@ -64,9 +65,10 @@ void apply_symptoms(const Situation& situation, Scenario& scenario) {
 
 }  // namespace
 
-std::string Scenario::kernel_name() const {
+const std::string& Scenario::kernel_name() const {
+  static const std::string none;
   if (kernel == nullptr) {
-    return "";
+    return none;
   }
   return kernel->demangled.empty() ? kernel->name : kernel->demangled;
 }
@@ -215,6 +217,7 @@ Scenario Scenarios::without_gpu(const Kernel* kernel, const read::ObservedLaunch
 }
 
 void Scenarios::add(const Kernel* kernel, const read::ObservedLaunch* observed) {
+  check_budget();
   if (m_all.size() >= k_most_scenarios) {
     throw LimitError("kernel",
                      "The input has too many kernels to explain at once. Name the GPU or the kernel.");

@@ -22,7 +22,7 @@ struct Scenario {
   bool knows_dynamic_shared = false;
   bool registers_are_borrowed = false;  // from a build for another target
 
-  std::string kernel_name() const;  // demangled, or empty
+  const std::string& kernel_name() const;  // demangled, or empty
   CalculatorQuery query() const { return {*gpu, launch}; }
   // Whether the register count is the one that the GPU would run with.
   bool registers_are_final() const;

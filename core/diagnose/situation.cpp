@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include "core/read/select.hpp"
 #include "core/util/error.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::diagnose {
 namespace {
@@ -45,6 +46,7 @@ bool add_new_gpu(model::Capability capability, const std::optional<Gpu>& product
 std::vector<Gpu> find_gpus_in_text(const Situation& situation, Diagnosis& diagnosis) {
   std::vector<Gpu> gpus;
   for (const read::Device& device : situation.build.devices) {
+    check_budget();
     if (!device.capability) {
       continue;
     }
@@ -87,6 +89,7 @@ std::optional<CudaVersion> sole_version(const std::set<CudaVersion>& versions) {
 std::optional<CudaVersion> infer_driver(const Situation& situation) {
   std::set<CudaVersion> drivers = situation.clues.drivers;
   for (const read::Device& device : situation.build.devices) {
+    check_budget();
     if (const auto version = device.driver_cuda_version) {
       drivers.insert({*version / 1000, *version % 1000 / 10});
     }

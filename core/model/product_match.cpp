@@ -55,9 +55,13 @@ void add_word(Words& words, std::string_view word) {
   }
 }
 
+// None for a text that is too long to be a name.
 Words words_of(std::string_view name) {
   constexpr std::size_t k_longest_name = 200;
-  std::string text = lower(name.substr(0, k_longest_name));
+  if (name.size() > k_longest_name) {
+    return {};
+  }
+  std::string text = lower(name);
   for (const std::string_view mark : {"\u00a0", "\u2122", "\u00ae", "(tm)", "(r)"}) {
     for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark)) {
       text.replace(at, mark.size(), 1, ' ');
@@ -87,6 +91,7 @@ struct Entry {
   Words common;
   std::uint64_t signature = signature_of(driver) | signature_of(common);
 
+  bool may_have(std::uint64_t words) const { return (words & ~signature) == 0; }
   bool has(std::string_view word) const { return contains(driver, word) || contains(common, word); }
 };
 
@@ -169,6 +174,28 @@ std::string without_brands(const Words& words) {
   return text;
 }
 
+// The products' names as they may be typed without spaces, for finding the one that a misspelt name means.
+struct Spellings {
+  Vocabulary keys;
+  std::vector<const Product*> products;  // for each key
+};
+
+Spellings make_spellings() {
+  Words keys;
+  std::vector<const Product*> owners;
+  for (const Entry& entry : entries()) {
+    for (const Words* words : {&entry.driver, &entry.common}) {
+      for (std::string key : {joined(*words, ""), without_brands(*words), words->front()}) {
+        if (is_model_word(key) && !contains(keys, key)) {
+          keys.push_back(std::move(key));
+          owners.push_back(entry.product);
+        }
+      }
+    }
+  }
+  return {Vocabulary(keys), owners};
+}
+
 }  // namespace
 
 Gpu gpu_for(const Product& product) {
@@ -192,7 +219,7 @@ std::optional<Gpu> match_product(std::string_view name) {
   std::vector<const Product*> partial;
   for (const Entry& entry : entries()) {
     // "RTX 3080 12 GB" spells out the driver name of two rows, but fits only one.
-    if ((signature & ~entry.signature) != 0 || !fits(entry, typed)) {
+    if (!entry.may_have(signature) || !fits(entry, typed)) {
       continue;
     }
     if (is_spelled_out(entry.driver, typed) || is_spelled_out(entry.common, typed)) {
@@ -218,27 +245,19 @@ std::string suggest_product(std::string_view name) {
   const auto ask = [](std::string_view product) { return fmt::format(" Did you mean '{}'?", product); };
   const Words typed = words_of(name);
   // A name with words to spare is most likely a variant of the product that its first words name.
-  for (Words start = typed; names_a_model(start); start.pop_back()) {
-    const auto fitting =
-        std::ranges::find_if(entries(), [&](const Entry& entry) { return fits(entry, start); });
+  constexpr std::ptrdiff_t k_most_words = 12;
+  for (Words start(typed.begin(), typed.begin() + std::min(std::ssize(typed), k_most_words));
+       names_a_model(start); start.pop_back()) {
+    const std::uint64_t signature = signature_of(start);
+    const auto fitting = std::ranges::find_if(
+        entries(), [&](const Entry& entry) { return entry.may_have(signature) && fits(entry, start); });
     if (fitting != entries().end()) {
       return ask(unique_name(*fitting->product));
     }
   }
-  Words keys;
-  Words names;
-  for (const Entry& entry : entries()) {
-    for (const Words* words : {&entry.driver, &entry.common}) {
-      for (std::string key : {joined(*words, ""), without_brands(*words), words->front()}) {
-        if (is_model_word(key)) {
-          keys.push_back(std::move(key));
-          names.emplace_back(unique_name(*entry.product));
-        }
-      }
-    }
-  }
-  if (const auto index = closest(joined(typed, ""), keys)) {
-    return ask(names[*index]);
+  static const Spellings spellings = make_spellings();
+  if (const auto index = spellings.keys.closest(joined(typed, ""))) {
+    return ask(unique_name(*spellings.products[*index]));
   }
   return {};
 }

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "core/read/limits.hpp"
+#include "core/util/error.hpp"
+#include "core/util/work_budget.hpp"
+
 namespace warpfit::read {
 
 void Build::add_target(const BuiltCode& built) {
@@ -23,6 +27,7 @@ void Build::drop_modules_without_kernels() {
   std::set<Location> used;
   const Location* previous = nullptr;
   for (const Kernel& kernel : kernels) {
+    check_budget();
     // A module's kernels mostly follow one another.
     if (previous == nullptr || *previous != kernel.origin.location) {
       previous = &*used.insert(kernel.origin.location).first;
@@ -33,6 +38,7 @@ void Build::drop_modules_without_kernels() {
 
 void Build::locate(const Location& location, const std::string& subject) {
   for (Kernel& kernel : kernels) {
+    check_budget();
     kernel.origin = {kernel.is_ptx ? OriginKind::ptx : OriginKind::cubin, location};
   }
   for (std::string& warning : warnings) {
@@ -46,6 +52,10 @@ void Build::locate(const Location& location, const std::string& subject) {
 void add_code(std::vector<model::Code>& sorted, const model::Code& code) {
   const auto place = std::ranges::lower_bound(sorted, code);
   if (place == sorted.end() || *place != code) {
+    if (sorted.size() == k_max_targets) {
+      throw LimitError(
+          "", fmt::format("A kernel is built for more than the limit of {} targets.", k_max_targets));
+    }
     sorted.insert(place, code);
   }
 }

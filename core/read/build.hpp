@@ -62,7 +62,7 @@ struct Build {
   void locate(const Location& location, const std::string& subject);
 };
 
-// Keeps `sorted` so, and without doubles.
+// Keeps `sorted` so, and without doubles. Throws LimitError past k_max_targets.
 void add_code(std::vector<model::Code>& sorted, const model::Code& code);
 
 }  // namespace warpfit::read

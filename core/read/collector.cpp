@@ -22,15 +22,26 @@ void append(std::vector<T>& all, std::vector<T>& more) {
   all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
-std::size_t bytes_of(const Location& location) {
-  std::size_t bytes = location.file.size();
-  for (const std::string& name : location.member) {
-    bytes += name.size();
-  }
-  return bytes;
+}  // namespace
+
+Room Collector::room_at(const Location& location) const {
+  const std::scoped_lock lock(m_room_mutex);
+  return m_kernel_room.at(location);
 }
 
-}  // namespace
+std::uint64_t Collector::max_text_bytes() const {
+  const bool is_small_upload = m_kernel_room.max_records() < m_options.max_kernels;
+  if (is_small_upload) {
+    return std::min<std::uint64_t>(m_options.max_image_bytes, m_kernel_room.max_text_bytes());
+  }
+  return m_options.max_image_bytes;
+}
+
+void Collector::count_input(std::uint64_t bytes) {
+  for (Room* room : {&m_kernel_room, &m_other_room, &m_path_room}) {
+    room->grow_with_input(bytes);
+  }
+}
 
 void Collector::count_device_code(std::uint64_t bytes) {
   if (bytes > m_options.max_unpacked_bytes - m_device_code_bytes) {
@@ -58,18 +69,27 @@ void Collector::count_member() {
   }
 }
 
+void Collector::count_path(std::string_view path) {
+  constexpr std::size_t k_bytes_around_a_path = 128;
+  m_path_room.take_text(path.size() + k_bytes_around_a_path);
+}
+
 void Collector::count_kernels(const std::vector<Kernel>& kernels) {
-  std::size_t bytes = 0;
+  const std::scoped_lock lock(m_room_mutex);
   for (const Kernel& kernel : kernels) {
-    bytes += kernel.name.size() + bytes_of(kernel.origin.location);
+    m_kernel_room.take(kernel.text_bytes());
   }
-  m_kernels += kernels.size();
-  m_name_bytes += bytes;
-  if (m_kernels > m_options.max_kernels || m_name_bytes > max_name_bytes()) {
-    throw LimitError(
-        "", fmt::format("The input passes the limit of {} kernels, or of {} for their names. "
-                        "Name a gpu, or give fewer files.",
-                        grouped(static_cast<Int>(m_options.max_kernels)), size_text(max_name_bytes())));
+}
+
+void Collector::count_other_records(const Build& part) {
+  for (const NamedLaunch& named : part.unclaimed_launches) {
+    m_other_room.take(named.kernel.size() + named.launch.origin.location.bytes());
+  }
+  for (const Device& device : part.devices) {
+    m_other_room.take(device.name.size());
+  }
+  for (const Module& module : part.modules) {
+    m_other_room.take(module.location.bytes() + module.codes.size() * sizeof(model::Code));
   }
 }
 
@@ -79,6 +99,12 @@ void Collector::add(Build part) {
 }
 
 void Collector::add_counted(Build part) {
+  count_other_records(part);
+  if (m_options.each_image) {
+    for (const NamedLaunch& named : part.unclaimed_launches) {
+      m_launches_by_stem[named.launch.origin.location.without_ending()].push_back(named);
+    }
+  }
   append(m_build.kernels, part.kernels);
   append(m_build.unclaimed_launches, part.unclaimed_launches);
   append(m_build.devices, part.devices);
@@ -108,6 +134,7 @@ void Collector::warn(std::string warning) {
     return;
   }
   if (m_build.warnings.size() < k_max_warnings) {
+    m_other_room.take_text(warning.size());
     m_build.warnings.push_back(std::move(warning));
   } else {
     m_has_more_warnings = true;
@@ -123,6 +150,7 @@ void Collector::add_loss(const Location& location, std::string message) {
     m_build.losses.push_back({{}, fmt::format("More than {} parts were not read.", grouped(k_max_losses))});
     return;
   }
+  m_other_room.take(location.bytes() + message.size());
   m_build.losses.push_back({location.whole_file(), message});
   warn(std::move(message));
 }
@@ -144,7 +172,10 @@ void Collector::report(const Progress& progress) const {
 void Collector::show_image(const Image& image) const {
   if (m_options.each_image && !image.kernels.empty()) {
     // The image is gone by the time of the join, and a live check needs the launch with it.
-    claim_triton_launches(image.kernels, m_build.unclaimed_launches);
+    const auto launches = m_launches_by_stem.find(image.kernels.front().origin.location.without_ending());
+    if (launches != m_launches_by_stem.end()) {
+      claim_triton_launches(image.kernels, launches->second);
+    }
     m_options.each_image(image);
   }
 }
@@ -160,6 +191,7 @@ std::string Collector::unique_name(const std::string& name) {
 
 Int Collector::count_fatbins(const Location& file, Int count) {
   m_fatbins += static_cast<std::size_t>(count);
+  m_other_room.take_text(file.bytes());
   Int& total = m_fatbins_by_file[file];
   return std::exchange(total, total + count);
 }
@@ -169,11 +201,13 @@ std::size_t Collector::found_count() const {
 }
 
 Build Collector::finish() {
-  if (!demangle_all(m_build.kernels, max_name_bytes())) {
+  // The demangled names have as much room again as the mangled ones.
+  const std::size_t max_name_bytes = m_kernel_room.max_text_bytes();
+  if (!demangle_all(m_build.kernels, max_name_bytes)) {
     warn(fmt::format("Some names stay mangled, because together they would pass the limit of {}.",
-                     size_text(max_name_bytes())));
+                     size_text(max_name_bytes)));
   }
-  for (std::string& warning : join(m_build, m_options.max_kernels)) {
+  for (std::string& warning : join(m_build, m_kernel_room.max_records())) {
     warn(std::move(warning));
   }
   for (const Kernel& kernel : m_build.kernels) {

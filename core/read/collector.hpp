@@ -3,12 +3,13 @@
 // Gathers the parts that the readers make into one Build, and holds the whole to the limits in Options.
 // Passing one throws LimitError.
 
-#include <atomic>
 #include <map>
+#include <mutex>
 #include <set>
 
 #include "core/read/build.hpp"
 #include "core/read/options.hpp"
+#include "core/read/room.hpp"
 
 namespace warpfit::read {
 
@@ -18,10 +19,18 @@ class Collector {
 
   const Options& options() const { return m_options; }
 
+  // What is left for the kernels of one file, fatbin or member. Threads may call it.
+  Room room_at(const Location& location) const;
+  // For a PTX or JSON file, which is read into memory.
+  std::uint64_t max_text_bytes() const;
+
   // These come before the work that they pay for. Threads may call count_kernels.
+  void count_input(std::uint64_t bytes);
   void count_device_code(std::uint64_t bytes);
   void count_archive_bytes(std::uint64_t bytes);
   void count_member();
+  // For a member of a container image, whose path is kept until the image is read.
+  void count_path(std::string_view path);
   void count_kernels(const std::vector<Kernel>& kernels);
 
   void add(Build part);
@@ -57,10 +66,14 @@ class Collector {
   bool saw_content = false;   // some input was more than white space
 
  private:
-  // For the mangled names, and as much again for the demangled ones.
-  std::size_t max_name_bytes() const { return m_options.max_kernels * k_kib; }
+  void count_other_records(const Build& part);
 
   Options m_options;
+  mutable std::mutex m_room_mutex;
+  Room m_kernel_room{m_options};
+  Room m_other_room{m_options, "fatbins, launches, GPUs and losses"};
+  Room m_path_room{m_options, "members of an image"};
+  std::map<Location, std::vector<NamedLaunch>> m_launches_by_stem;  // for show_image
   Build m_build;
   std::set<std::string> m_loss_messages;
   std::map<std::string, int> m_name_uses;
@@ -69,8 +82,7 @@ class Collector {
   std::size_t m_members = 0;
   std::uint64_t m_device_code_bytes = 0;
   std::uint64_t m_archive_bytes = 0;
-  std::atomic<std::size_t> m_kernels = 0;
-  std::atomic<std::size_t> m_name_bytes = 0;
+
   bool m_has_more_warnings = false;
 };
 

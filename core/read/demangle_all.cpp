@@ -5,6 +5,7 @@
 
 #include "core/read/names/demangle.hpp"
 #include "core/util/parallel.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -19,6 +20,7 @@ std::vector<DistinctName> distinct_names(std::vector<Kernel>& kernels) {
   std::vector<DistinctName> names;
   std::unordered_map<std::string_view, std::size_t> places(kernels.size());
   for (Kernel& kernel : kernels) {
+    check_budget();
     if (!kernel.demangled.empty()) {
       continue;
     }
@@ -58,6 +60,7 @@ bool demangle_all(std::vector<Kernel>& kernels, std::size_t max_bytes) {
     const std::size_t end = std::min(names.size(), (batch + 1) * k_batch);
     std::size_t own = 0;
     for (std::size_t index = batch * k_batch; index < end; ++index) {
+      check_budget();
       own += demangle_one(names[index], max_bytes - std::min(max_bytes, spent + own));
     }
     spent += own;

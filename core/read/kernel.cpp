@@ -29,6 +29,18 @@ void Kernel::set_launches(std::vector<ObservedLaunch> all) {
   shared_launches = std::make_shared<const std::vector<ObservedLaunch>>(std::move(all));
 }
 
+std::size_t Kernel::text_bytes() const {
+  // Only a saved build has demangled names when it is counted. They have as much room again as the others.
+  std::size_t bytes = (name.size() + std::max(name.size(), demangled.size())) / 2 + origin.location.bytes();
+  for (const Origin& other : other_origins) {
+    bytes += other.location.bytes();
+  }
+  for (const ObservedLaunch& launch : launches()) {
+    bytes += launch.origin.location.bytes();
+  }
+  return bytes;
+}
+
 bool Kernel::has_origin(OriginKind kind) const {
   return origin.kind == kind || std::ranges::count(other_origins, kind, &Origin::kind) > 0;
 }

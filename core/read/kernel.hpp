@@ -57,6 +57,9 @@ struct Kernel {
   std::span<const ObservedLaunch> launches() const;
   void set_launches(std::vector<ObservedLaunch> all);
 
+  // Of its names, and of the locations that it and its launches have.
+  std::size_t text_bytes() const;
+
   bool has_origin(OriginKind kind) const;
   // Whether a missing launch bound, required block or cluster means that there is none. Logs do not show
   // them.

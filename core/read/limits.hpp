@@ -9,9 +9,11 @@ namespace warpfit::read {
 
 constexpr std::size_t k_max_name_bytes = std::size_t{64} << 10U;
 constexpr std::size_t k_max_demangled_bytes = std::size_t{256} << 10U;
-constexpr std::size_t k_max_kernels = 1'000'000;  // in one cubin, PTX text or JSON file
-constexpr std::size_t k_max_entries = 1'000'000;  // of fatbins, in one file
-constexpr std::size_t k_max_members = 1'000'000;  // of all archives together
+constexpr std::size_t k_kernels_of_any_upload = 16'000;  // see Options::limits_follow_size
+constexpr std::size_t k_max_targets = 128;               // of one fatbin or kernel
+constexpr std::size_t k_max_layers = 10'000;             // and manifests, in one file of container images
+constexpr std::size_t k_max_entries = 1'000'000;         // of one fatbin
+constexpr std::size_t k_max_members = 1'000'000;         // of all archives together
 constexpr std::size_t k_max_member_name_bytes = 1024;
 constexpr int k_max_archive_depth = 10;  // each archive and each compression counts
 constexpr int k_max_directory_depth = 64;

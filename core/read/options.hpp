@@ -46,6 +46,10 @@ struct Options {
   std::uint64_t max_unpacked_bytes = std::uint64_t{64} << 30U;
   // More is a LimitError, as are names of more than 1 KiB for each of this many.
   std::size_t max_kernels = 1'000'000;
+  // Lowers max_kernels to k_kernels_of_any_upload and one more for each byte of input, and holds a PTX or
+  // JSON file to 1 KiB for each. No real file packs that well, and a tiny one cannot then ask for a huge
+  // answer.
+  bool limits_follow_size = false;
   // Where temporary files go; empty for the system's folder.
   std::string spool_folder;
 
@@ -61,7 +65,8 @@ inline Options upload_options() {
   return {.max_image_bytes = std::uint64_t{256} << 20U,
           .max_spooled_bytes = std::uint64_t{2} << 30U,
           .max_unpacked_bytes = std::uint64_t{8} << 30U,
-          .max_kernels = 256'000};
+          .max_kernels = 256'000,
+          .limits_follow_size = true};
 }
 
 }  // namespace warpfit::read

@@ -51,6 +51,14 @@ std::string Location::text() const {
   return result;
 }
 
+std::size_t Location::bytes() const {
+  std::size_t total = file.size();
+  for (const std::string& name : member) {
+    total += sizeof(std::string) + name.size();
+  }
+  return total;
+}
+
 std::string_view name_of(OriginKind kind) {
   return std::ranges::find(k_kind_names, kind, &KindName::first)->second;
 }

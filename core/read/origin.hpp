@@ -29,6 +29,9 @@ struct Location {
 
   std::string text() const;  // build.log:12, lib.a(member.o)#2
 
+  // The memory that a copy takes beyond its own size.
+  std::size_t bytes() const;
+
   auto operator<=>(const Location&) const = default;
 };
 

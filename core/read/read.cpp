@@ -25,6 +25,7 @@ void read_in_passes(Collector& collector, ReadPass read_pass) {
 }
 
 void read_named(Source& source, const Location& location, Collector& collector) {
+  collector.count_input(source.size());
   collector.saw_content = collector.saw_content || !trimmed(source.head()).empty();
   if (is_text(source.head())) {
     return read_file({.source = source, .location = location, .is_named = true}, collector);

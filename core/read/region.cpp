@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "core/read/bytes.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 
@@ -31,13 +32,17 @@ Region Region::part(std::uint64_t offset, std::uint64_t size) const {
 }
 
 std::string_view Region::read(std::uint64_t offset, std::uint64_t size, Buffer& buffer) const {
+  constexpr std::uint64_t k_bytes_between_checks = std::uint64_t{4} << 20U;
+  check_budget();
   const std::uint64_t start = part(offset, size).m_offset;
   if (m_descriptor < 0) {
     return {m_memory + start, size};
   }
   char* bytes = buffer.room_for(size);
   for (std::uint64_t done = 0; done < size;) {
-    const ssize_t count = pread(m_descriptor, bytes + done, size - done, static_cast<off_t>(start + done));
+    check_budget();
+    const ssize_t count = pread(m_descriptor, bytes + done, std::min(size - done, k_bytes_between_checks),
+                                static_cast<off_t>(start + done));
     if (count > 0) {
       done += static_cast<std::uint64_t>(count);
     } else if (count == 0) {

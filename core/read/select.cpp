@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -54,9 +56,11 @@ class DriverChoices {
     add_modules(build.modules);
     add_kernels();
     for (auto& [location, choice] : m_by_module) {
+      check_budget();
       choice.picked = model::pick_code(choice.codes, arch);
     }
     for (auto& [name, choice] : m_by_name) {
+      check_budget();
       choice.picked = model::pick_code(choice.codes, arch);
     }
     find_stand_ins();
@@ -70,6 +74,7 @@ class DriverChoices {
   void add_modules(const std::vector<Module>& modules) {
     std::map<Location, std::size_t> files;
     for (const Module& module : modules) {
+      check_budget();
       Choice& choice = m_by_module[module.location];
       choice.file = files.try_emplace(module.location.whole_file(), files.size() + 1).first->second;
       for (const Code& code : module.codes) {
@@ -81,6 +86,7 @@ class DriverChoices {
   void add_kernels() {
     auto module = m_by_module.end();
     for (const Kernel& kernel : m_kernels) {
+      check_budget();
       // A module's kernels mostly follow one another.
       if (module == m_by_module.end() || module->first != kernel.origin.location) {
         module = m_by_module.find(kernel.origin.location);
@@ -96,6 +102,7 @@ class DriverChoices {
 
   void find_stand_ins() {
     for (std::size_t i = 0; i < m_kernels.size(); ++i) {
+      check_budget();
       const Kernel& kernel = m_kernels[i];
       Choice& choice = *m_choice_of_kernel[i];
       if (!kernel.target || !choice.needs_stand_ins()) {
@@ -122,6 +129,7 @@ std::vector<MissingKernel> missing_from(const Build& build, const DriverChoices&
   std::vector<MissingKernel> missing;
   std::map<KernelInFile, std::size_t> places;
   for (const Kernel& kernel : build.kernels) {
+    check_budget();
     const Choice& choice = choices.of(kernel);
     const KernelInFile key{choice.file, kernel.name};
     if (loaded.contains(key)) {
@@ -146,6 +154,7 @@ std::vector<std::string> short_names(const std::vector<Kernel>& kernels) {
   constexpr std::size_t k_longest_hint = 100;
   std::set<std::string> names;
   for (const Kernel& kernel : kernels) {
+    check_budget();
     std::string_view name = bare_name(kernel.demangled);
     if (const std::size_t scope = name.rfind("::"); scope != npos) {
       name.remove_prefix(scope + 2);
@@ -155,9 +164,24 @@ std::vector<std::string> short_names(const std::vector<Kernel>& kernels) {
   return {names.begin(), names.end()};
 }
 
+// The closest of each stretch of names, so that the budget is checked in between.
+std::vector<std::string> close_names(std::string_view pattern, const std::vector<std::string>& names) {
+  constexpr std::size_t k_names_between_checks = 1024;
+  std::vector<std::string> close;
+  for (std::span<const std::string> left = names; !left.empty();) {
+    check_budget();
+    const auto stretch = left.first(std::min(left.size(), k_names_between_checks));
+    if (const auto index = Vocabulary({stretch.begin(), stretch.end()}).closest(pattern)) {
+      close.push_back(stretch[*index]);
+    }
+    left = left.subspan(stretch.size());
+  }
+  return close;
+}
+
 std::string hint_for(std::string_view pattern, const std::vector<std::string>& names) {
   constexpr std::size_t k_most_listed = 8;
-  if (std::string similar = suggestion(pattern, names); !similar.empty()) {
+  if (std::string similar = suggestion(pattern, close_names(pattern, names)); !similar.empty()) {
     return similar;
   }
   if (names.size() > k_most_listed) {
@@ -182,6 +206,7 @@ Selection select_for(const Build& build, const model::Gpu& gpu) {
   Selection selection;
   std::set<KernelInFile> loaded;
   for (const Kernel& kernel : build.kernels) {
+    check_budget();
     const Choice& choice = choices.of(kernel);
     const auto stand_in = choice.stand_ins.find(kernel.name);
     if (!kernel.target || kernel.code() == choice.picked) {
@@ -203,6 +228,7 @@ std::vector<Kernel> without_spare_ptx(std::vector<Kernel> kernels) {
   }
   std::unordered_set<std::string> compiled;
   for (const Kernel& kernel : kernels) {
+    check_budget();
     if (!kernel.is_ptx && kernel.registers) {
       compiled.insert(kernel.name);
     }
@@ -215,6 +241,7 @@ std::vector<Kernel> without_spare_ptx(std::vector<Kernel> kernels) {
 std::vector<Kernel> without_copies(std::vector<Kernel> kernels) {
   std::set<std::tuple<std::string, std::optional<Code>, FigureKey>> seen;
   std::erase_if(kernels, [&](const Kernel& kernel) {
+    check_budget();
     FigureKey figures = figure_key(kernel);
     for (const ObservedLaunch& launch : kernel.launches()) {
       std::ranges::copy(figure_key(launch), std::back_inserter(figures));

@@ -10,8 +10,10 @@
 #include <system_error>
 #include <utility>
 
+#include "core/util/decode.hpp"
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -79,6 +81,7 @@ std::string_view Source::read_piece(std::size_t size) {
   char* bytes = m_buffer.room_for(size);
   std::size_t done = 0;
   while (done < size && !m_stream_ended) {
+    check_budget();
     const std::size_t count = m_stream(bytes + done, size - done);
     m_stream_ended = count == 0;
     done += count;
@@ -110,43 +113,71 @@ Source::File Source::open_spool(const std::string& folder) const {
   return {fdopen(descriptor, "wb"), std::fclose};
 }
 
-Region Source::whole(const Options& options) {
-  if (is_stream() && m_head.size() < k_head_bytes) {
+void Source::spool(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), m_spool.get()) != bytes.size() ||
+      std::fflush(m_spool.get()) != 0) {
+    fail("copied to a temporary file");
+  }
+}
+
+bool Source::keep_stream(std::uint64_t max_bytes, std::size_t max_memory_bytes, const Options& options) {
+  if (m_head.size() < k_head_bytes) {
     start_over(Region(m_head));
+    return true;
   }
-  if (!is_stream()) {
-    return m_region;
-  }
-  m_spool = open_spool(options.spool_folder);
   std::uint64_t size = 0;
   for (std::string_view piece = next(); !piece.empty(); piece = next()) {
     size += piece.size();
-    if (size > options.max_spooled_bytes) {
-      throw LimitError(
-          "", fmt::format("'{}' is larger than the limit of {} for a file in a pipe or an archive.", m_name,
-                          size_text(options.max_spooled_bytes)));
+    if (size > max_bytes) {
+      return false;
     }
-    if (std::fwrite(piece.data(), 1, piece.size(), m_spool.get()) != piece.size() ||
-        std::fflush(m_spool.get()) != 0) {
-      fail("copied to a temporary file");
+    if (size <= max_memory_bytes) {
+      m_memory += piece;
+      continue;
     }
+    if (!m_spool) {
+      m_spool = open_spool(options.spool_folder);
+      spool(std::exchange(m_memory, {}));
+    }
+    spool(piece);
   }
-  start_over(Region(fileno(m_spool.get()), 0, size));
+  start_over(m_spool ? Region(fileno(m_spool.get()), 0, size) : Region(m_memory));
+  return true;
+}
+
+Region Source::whole(const Options& options) {
+  if (is_stream() && !keep_stream(options.max_spooled_bytes, 0, options)) {
+    throw LimitError(
+        "", fmt::format("'{}' is larger than the limit of {} for a file in a pipe or an archive.", m_name,
+                        size_text(options.max_spooled_bytes)));
+  }
   return m_region;
 }
 
-std::string_view Source::in_memory(const Options& options) {
-  std::string bytes;
-  for (std::string_view piece = next(); !piece.empty(); piece = next()) {
-    if (bytes.size() + piece.size() > options.max_image_bytes) {
+// A stream is measured first, since a string that grows as it goes needs three times its size.
+std::string Source::text(std::uint64_t max_bytes, const Options& options) {
+  constexpr std::size_t k_small_text_bytes = std::size_t{16} << 20U;
+  const auto require = [&](bool fits) {
+    if (!fits) {
       throw LimitError("", fmt::format("'{}' is larger than the limit of {} for PTX or JSON.", m_name,
-                                       size_text(options.max_image_bytes)));
+                                       size_text(max_bytes)));
     }
-    bytes += piece;
+  };
+  if (is_stream()) {
+    require(keep_stream(max_bytes, k_small_text_bytes, options));
   }
-  m_memory = std::move(bytes);
-  start_over(Region(m_memory));
-  return m_memory;
+  require(size() <= max_bytes);
+  std::string decoded;
+  decoded.reserve(size());
+  Decoder decoder;
+  for (std::string_view piece = next(); !piece.empty(); piece = next()) {
+    const std::string_view more = decoder.feed(piece);
+    require(decoded.size() + more.size() <= max_bytes);
+    decoded += more;
+  }
+  decoded += decoder.finish();
+  start_over(m_region);
+  return decoded;
 }
 
 }  // namespace warpfit::read

@@ -41,14 +41,18 @@ class Source {
 
   // The content for reading in any order. A stream is first copied to a temporary file, which has no name.
   Region whole(const Options& options);
-  // The content in memory, for PTX and JSON.
-  std::string_view in_memory(const Options& options);
+  // The content as UTF-8, for PTX and JSON.
+  std::string text(std::uint64_t max_bytes, const Options& options);
 
  private:
   using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
   std::string_view read_piece(std::size_t size);
   void start_over(Region bytes);
+  // Makes a stream readable again: in memory up to `max_memory_bytes`, and else in a temporary file. False
+  // where it is longer than `max_bytes`.
+  bool keep_stream(std::uint64_t max_bytes, std::size_t max_memory_bytes, const Options& options);
+  void spool(std::string_view bytes);
   File open_spool(const std::string& folder) const;
   [[noreturn]] void fail(std::string_view action) const;
 

@@ -9,6 +9,8 @@
 #include <span>
 #include <stdexcept>
 
+#include "core/util/work_budget.hpp"
+
 namespace warpfit {
 namespace {
 
@@ -146,6 +148,7 @@ std::string to_utf8(std::string_view bytes) {
   std::string text;
   text.reserve(bytes.size());
   for (std::size_t start = 0; start < bytes.size(); start += k_chunk_bytes) {
+    check_budget();
     text += decoder.feed(bytes.substr(start, k_chunk_bytes));
   }
   text += decoder.finish();

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 
 #include "core/util/utf8.hpp"
 
@@ -11,31 +12,52 @@ namespace {
 
 constexpr std::size_t k_longest_word = 64;
 
-// Edits that turn one word into the other, where swapping two neighbours counts as one.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
+// Edits that turn one word into the other, where swapping two neighbours counts as one. It stops counting at
+// `too_far`.
+std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t too_far) {
   // Of the usual table, only this row and the two above it are needed.
-  std::array<std::array<std::size_t, k_longest_word + 1>, 3> rows{};
-  for (std::size_t i = 0; i <= a.size(); ++i) {
+  std::array<std::array<std::uint8_t, k_longest_word + 1>, 3> rows{};
+  std::iota(rows[0].begin(), rows[0].begin() + std::ssize(b) + 1, std::uint8_t{0});
+  for (std::size_t i = 1; i <= a.size(); ++i) {
     auto& row = rows[i % 3];
     const auto& above = rows[(i + 2) % 3];
     const auto& two_above = rows[(i + 1) % 3];
-    for (std::size_t j = 0; j <= b.size(); ++j) {
-      if (i == 0 || j == 0) {
-        row[j] = i + j;
-        continue;
+    row[0] = static_cast<std::uint8_t>(i);
+    std::uint8_t least = row[0];
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      int edits = above[j - 1];
+      if (a[i - 1] != b[j - 1]) {
+        edits = 1 + std::min(std::min(above[j], row[j - 1]), above[j - 1]);
+        const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+        if (swapped) {
+          edits = std::min(edits, two_above[j - 2] + 1);
+        }
       }
-      if (a[i - 1] == b[j - 1]) {
-        row[j] = above[j - 1];
-        continue;
-      }
-      row[j] = 1 + std::min({above[j], row[j - 1], above[j - 1]});
-      const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
-      if (swapped) {
-        row[j] = std::min(row[j], two_above[j - 2] + 1);
-      }
+      row[j] = static_cast<std::uint8_t>(edits);
+      least = std::min(least, row[j]);
+    }
+    if (least >= too_far) {
+      return too_far;
     }
   }
   return rows[a.size() % 3][b.size()];
+}
+
+// One bit for each character that the word has. Some characters share a bit.
+std::uint64_t characters_of(std::string_view word) {
+  std::uint64_t bits = 0;
+  for (const char c : word) {
+    bits |= std::uint64_t{1} << (static_cast<unsigned char>(c) % 64U);
+  }
+  return bits;
+}
+
+// Whether `count` or more of the bits are set.
+bool has_bits(std::uint64_t bits, std::size_t count) {
+  for (; count > 1; --count) {
+    bits &= bits - 1;
+  }
+  return bits != 0;
 }
 
 // "regs" for "registers", and "shared" for "static-shared".
@@ -156,26 +178,49 @@ std::optional<Int> parse_digits(std::string_view text) {
   return value;
 }
 
-std::optional<std::size_t> closest(std::string_view word, const std::vector<std::string>& candidates) {
+Vocabulary::Vocabulary(const std::vector<std::string>& words) {
+  m_words.reserve(words.size());
+  for (const std::string& word : words) {
+    std::string text = lower(std::string_view(word).substr(0, k_longest_word));
+    const std::uint64_t characters = characters_of(text);
+    m_words.push_back({std::move(text), characters});
+  }
+}
+
+std::optional<std::size_t> Vocabulary::closest(std::string_view word) const {
   if (word.empty() || word.size() > k_longest_word) {
     return std::nullopt;
   }
   const std::string typed = lower(word);
+  const std::uint64_t characters = characters_of(typed);
   std::optional<std::size_t> best;
-  std::size_t best_distance = std::max<std::size_t>(2, word.size() / 3) + 1;
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    const std::string candidate = lower(std::string_view(candidates[i]).substr(0, k_longest_word));
-    std::size_t distance = edit_distance(typed, candidate);
-    // An abbreviation is as good a hint as a slip of two letters.
-    if (abbreviates(typed, candidate)) {
-      distance = std::min<std::size_t>(distance, 2);
+  std::size_t too_far = std::min(std::max<std::size_t>(2, word.size() / 3) + 1, word.size());
+  for (std::size_t i = 0; i < m_words.size() && too_far > 0; ++i) {
+    const Word& candidate = m_words[i];
+    // Each character that only one of the two has takes an edit. That rules out nearly every candidate.
+    if (has_bits(characters & ~candidate.characters, too_far)) {
+      continue;
     }
-    if (distance < best_distance && distance < typed.size()) {
+    std::size_t distance = too_far;
+    const std::size_t length = candidate.text.size();
+    const bool has_like_length = length < typed.size() + too_far && typed.size() < length + too_far;
+    if (has_like_length && !has_bits(candidate.characters & ~characters, too_far)) {
+      distance = edit_distance(typed, candidate.text, too_far);
+    }
+    // An abbreviation is as good a hint as a slip of two letters.
+    if (distance > 2 && abbreviates(typed, candidate.text)) {
+      distance = 2;
+    }
+    if (distance < too_far) {
       best = i;
-      best_distance = distance;
+      too_far = distance;
     }
   }
   return best;
+}
+
+std::optional<std::size_t> closest(std::string_view word, const std::vector<std::string>& candidates) {
+  return Vocabulary(candidates).closest(word);
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates) {

@@ -3,6 +3,7 @@
 // Small helpers for reading words and for writing numbers into sentences. They know ASCII only, whatever the
 // locale; utf8.hpp deals with the rest.
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +42,20 @@ std::optional<Int> parse_digits(std::string_view text);
 
 // The index of the candidate that `word` is most likely a typo of, if any is close.
 std::optional<std::size_t> closest(std::string_view word, const std::vector<std::string>& candidates);
+
+// Candidates that are prepared once, for a list that is asked often.
+class Vocabulary {
+ public:
+  explicit Vocabulary(const std::vector<std::string>& words);
+  std::optional<std::size_t> closest(std::string_view word) const;
+
+ private:
+  struct Word {
+    std::string text;
+    std::uint64_t characters = 0;
+  };
+  std::vector<Word> m_words;
+};
 
 // " Did you mean 'x'?", or nothing.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);

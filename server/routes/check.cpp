@@ -58,18 +58,19 @@ Response check(const Request& request, api::Context& context) {
 }  // namespace
 
 std::vector<Route> check_routes() {
-  return {{.path = "/v1/check",
-           .summary = "Does this build keep its rules? The multipart parts are file, rules and baseline.",
-           .takes_get = false,
-           .body = Body::files,
-           .fields = api::merged(
-               api::rule_fields(),
-               {{"rules", api::FieldType::text, "The text of a rules file, in place of the part"},
-                api::k_format_field,
-                {"fail", api::FieldType::boolean, "Answer 422 on a violation, for curl --fail-with-body"}}),
-           .answer = check,
-           .other_media_types = api::report_media_types(),
-           .other_parts = {"rules", "baseline"}}};
+  return {
+      {.path = "/v1/check",
+       .summary = "Does this build keep its rules? The multipart parts are file, rules and baseline.",
+       .takes_get = false,
+       .body = Body::files,
+       .fields = api::merged(
+           api::rule_fields(),
+           {{.name = "rules", .help = "The text of a rules file, in place of the part", .is_document = true},
+            api::k_format_field,
+            {"fail", api::FieldType::boolean, "Answer 422 on a violation, for curl --fail-with-body"}}),
+       .answer = check,
+       .other_media_types = api::report_media_types(),
+       .other_parts = {"rules", "baseline"}}};
 }
 
 }  // namespace warpfit::server

@@ -28,8 +28,10 @@ Response explain(const Request& request, api::Context& context) {
 }  // namespace
 
 std::vector<Route> explain_routes() {
-  const api::FieldSpec text{"text", api::FieldType::text, "An error's line, in place of a file or beside one",
-                            "too many resources requested for launch"};
+  const api::FieldSpec text{.name = "text",
+                            .help = "An error's line, in place of a file or beside one",
+                            .example = "too many resources requested for launch",
+                            .is_document = true};
   return {{.path = "/v1/explain",
            .summary = "Why this build or launch failed",
            .takes_get = false,

@@ -8,6 +8,7 @@
 #include "core/model/architecture.hpp"
 #include "core/read/binary/elf.hpp"
 #include "core/read/limits.hpp"
+#include "core/util/work_budget.hpp"
 
 // NVIDIA does not document this format. docs/inspect.md says how these rules were checked.
 namespace warpfit::read {
@@ -84,7 +85,13 @@ Record record_at(std::string_view records, std::size_t at) {
 
 template <typename Visit>
 void for_each_record(std::string_view records, Visit visit) {
+  // A record costs less than a check.
+  constexpr std::size_t k_records_between_checks = 4096;
+  std::size_t count = 0;
   for (std::size_t at = 0; at < records.size();) {
+    if (++count % k_records_between_checks == 0) {
+      check_budget();
+    }
     const Record record = record_at(records, at);
     visit(record);
     at += sizeof(RecordHead) + record.payload.size();
@@ -106,7 +113,8 @@ model::Dim3 shape_of(std::string_view payload) {
 
 class CubinReader {
  public:
-  explicit CubinReader(std::string_view bytes) : m_bytes(bytes), m_unread_bytes(bytes.size()) {
+  CubinReader(std::string_view bytes, const Room& room)
+      : m_bytes(bytes), m_room(room), m_unread_bytes(bytes.size()) {
     if (!elf::is_cubin(bytes)) {
       throw Damage("it is not a cubin");
     }
@@ -259,6 +267,7 @@ class CubinReader {
     const std::string_view from = elf::from_name(strings, symbol.name).substr(0, k_max_name_bytes + 1);
     const std::string_view name = read_once(from.substr(0, from.find('\0')));
     if (name.size() > k_max_name_bytes) {
+      m_room.take(0);
       m_result.losses.push_back(
           {{},
            fmt::format("a kernel whose name is longer than {} KiB was skipped", k_max_name_bytes / k_kib)});
@@ -272,9 +281,7 @@ class CubinReader {
     if (name.empty() || m_kernel_of_section[code_index] != k_no_kernel) {
       throw Damage("its symbol table is damaged");
     }
-    if (m_result.kernels.size() == k_max_kernels) {
-      throw Damage("it holds too many kernels");
-    }
+    m_room.take(name.size());
     m_kernel_of_section[code_index] = static_cast<std::uint32_t>(m_result.kernels.size());
     Kernel& kernel = m_result.kernels.emplace_back();
     kernel.name = name;
@@ -370,6 +377,7 @@ class CubinReader {
   }
 
   std::string_view m_bytes;
+  Room m_room;
   std::size_t m_unread_bytes;
   std::string_view m_section_table;
   std::string_view m_section_names;
@@ -383,8 +391,8 @@ class CubinReader {
 
 }  // namespace
 
-Build read_cubin(std::string_view bytes) {
-  return CubinReader(bytes).read();
+Build read_cubin(std::string_view bytes, const Room& room) {
+  return CubinReader(bytes, room).read();
 }
 
 }  // namespace warpfit::read

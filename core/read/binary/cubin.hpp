@@ -6,10 +6,12 @@
 #include <string_view>
 
 #include "core/read/build.hpp"
+#include "core/read/room.hpp"
 
 namespace warpfit::read {
 
-// The kernels and the target of one cubin. The caller passes the result through Build::locate. Throws Damage.
-Build read_cubin(std::string_view bytes);
+// The kernels and the target of one cubin. The caller passes the result through Build::locate. Throws Damage
+// and LimitError.
+Build read_cubin(std::string_view bytes, const Room& room = Room());
 
 }  // namespace warpfit::read

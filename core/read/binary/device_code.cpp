@@ -12,6 +12,7 @@
 #include "core/read/ptx/ptx.hpp"
 #include "core/util/parallel.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -45,6 +46,7 @@ std::vector<Unit> number_units(std::vector<FoundCode> found, const Location& fil
   std::vector<Unit> units;
   units.reserve(found.size());
   for (FoundCode& code : found) {
+    check_budget();
     Module module{file};
     module.location.fatbin = has_several ? ++number : 0;
     for (const Entry& entry : code.fatbin.entries) {
@@ -63,6 +65,7 @@ class BinaryReader {
   void read() {
     m_reads_one_target = m_collector.options().gpu && is_large();
     for (Unit& unit : m_units) {
+      check_budget();
       plan(unit);
     }
     read_entries();
@@ -116,13 +119,21 @@ class BinaryReader {
     }
     m_collector.count_device_code(bytes);
     m_total_bytes += bytes;
+    m_largest_bytes = std::max(m_largest_bytes, bytes);
     m_tasks.push_back(std::move(task));
   }
 
-  void read_entries() {
+  std::size_t useful_workers() const {
     constexpr std::uint64_t k_bytes_worth_a_thread = 1 << 20U;
-    const bool alone = m_collector.options().each_image || m_total_bytes < k_bytes_worth_a_thread;
-    std::vector<Unpacker> unpackers(alone ? 1 : worker_count());
+    if (m_collector.options().each_image || m_total_bytes < k_bytes_worth_a_thread) {
+      return 1;
+    }
+    // Each holds an image, and together they hold no more than a single one may.
+    return std::min<std::uint64_t>(worker_count(), m_collector.options().max_image_bytes / m_largest_bytes);
+  }
+
+  void read_entries() {
+    std::vector<Unpacker> unpackers(useful_workers());
     std::mutex reporting;
     std::uint64_t done_bytes = 0;
     in_parallel(m_tasks.size(), unpackers.size(), [&](std::size_t index, std::size_t worker) {
@@ -139,7 +150,8 @@ class BinaryReader {
     std::string_view image;
     try {
       image = unpacker.unpack(*task.entry);
-      result = code.is_ptx ? read_ptx(image) : read_cubin(image);
+      const Room room = m_collector.room_at(task.unit->module.location);
+      result = code.is_ptx ? read_ptx(image, room) : read_cubin(image, room);
       if (code.is_ptx && result.targets.empty()) {
         throw Damage("it is not PTX text");
       }
@@ -172,12 +184,14 @@ class BinaryReader {
     std::unordered_set<std::string_view> linked;
     for (const Task& task : m_tasks) {
       for (const Kernel& kernel : task.result.kernels) {
+        check_budget();
         if (!kernel.provisional) {
           linked.insert(kernel.name);
         }
       }
     }
     for (Task& task : m_tasks) {
+      check_budget();
       if (task.unit->code.is_linker_input && !task.entry->built.code.is_ptx) {
         std::erase_if(task.result.kernels,
                       [&](const Kernel& kernel) { return !linked.contains(kernel.name); });
@@ -192,6 +206,7 @@ class BinaryReader {
     }
     m_collector.expect_kernels(count);
     for (Task& task : m_tasks) {
+      check_budget();
       task.result.has_binary = !task.result.kernels.empty();
       task.unit->has_kernels = task.unit->has_kernels || task.result.has_binary;
       m_collector.add_counted(std::move(task.result));
@@ -256,6 +271,7 @@ class BinaryReader {
   Collector& m_collector;
   std::vector<Task> m_tasks;
   std::uint64_t m_total_bytes = 0;
+  std::uint64_t m_largest_bytes = 0;
   bool m_reads_one_target = false;
 };
 
@@ -266,7 +282,8 @@ bool is_binary(const Head& head) {
 }
 
 bool read_device_code(const InputFile& file, Collector& collector) {
-  Layout layout = find_device_code(file.source.whole(collector.options()), file.location.text());
+  Layout layout = find_device_code(file.source.whole(collector.options()),
+                                   collector.room_at(file.location).for_other("fatbin entries"));
   for (const std::string& clause : layout.losses) {
     collector.add_loss(file.location, fmt::format("{}: {}.", file.location.text(), clause));
   }

@@ -10,11 +10,12 @@
 #include "core/read/limits.hpp"
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
 
-constexpr std::uint64_t k_max_table_bytes = std::uint64_t{256} << 20U;
+constexpr std::uint64_t k_max_table_bytes = std::uint64_t{64} << 20U;  // a million sections
 
 enum class Content { data, machine_code, fatbins, relocatable_fatbins };
 
@@ -105,7 +106,7 @@ std::optional<CubinExtent> cubin_extent(const Region& from_start) {
 
 class CodeFinder {
  public:
-  CodeFinder(const Region& file, const std::string& name) : m_file(file), m_name(name) {}
+  CodeFinder(const Region& file, const Room& room) : m_file(file), m_room(room) {}
 
   Layout find() {
     try {
@@ -130,10 +131,8 @@ class CodeFinder {
   }
 
   void add(FoundCode code) {
-    m_entries += std::max<std::size_t>(code.fatbin.entries.size(), 1);
-    if (m_entries > k_max_entries) {
-      throw LimitError("", fmt::format("'{}' has more than the limit of {} fatbin entries.", m_name,
-                                       grouped(k_max_entries)));
+    for (std::size_t i = 0; i < std::max<std::size_t>(code.fatbin.entries.size(), 1); ++i) {
+      m_room.take(0);
     }
     m_layout.found.push_back(std::move(code));
   }
@@ -166,6 +165,7 @@ class CodeFinder {
     m_is_linked = std::ranges::count(ranges, Content::fatbins, &Range::content) > 0;
     std::uint64_t at = 0;
     for (const Range& range : ranges) {
+      check_budget();
       if (range.begin >= at) {
         search({at, range.begin});
         search(range);
@@ -229,16 +229,16 @@ class CodeFinder {
   }
 
   Region m_file;
-  const std::string& m_name;
+  Room m_room;
   Layout m_layout;
-  std::size_t m_entries = 0;
+
   bool m_is_linked = false;
 };
 
 }  // namespace
 
-Layout find_device_code(const Region& file, const std::string& name) {
-  return CodeFinder(file, name).find();
+Layout find_device_code(const Region& file, const Room& room) {
+  return CodeFinder(file, room).find();
 }
 
 bool is_program(std::string_view first_bytes) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/read/binary/fatbin.hpp"
+#include "core/read/room.hpp"
 
 namespace warpfit::read {
 
@@ -22,8 +23,8 @@ struct Layout {
   std::vector<std::string> losses;  // clauses: "its section table is damaged"
 };
 
-// `name` is for the LimitError that too many entries give.
-Layout find_device_code(const Region& file, const std::string& name);
+// Throws LimitError where the entries do not fit `room`.
+Layout find_device_code(const Region& file, const Room& room);
 
 // Whether a file starts as an object, a library or an executable does, with or without device code.
 bool is_program(std::string_view first_bytes);

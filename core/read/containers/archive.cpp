@@ -40,13 +40,26 @@ std::string member_path(const char* text) {
   return std::string(path.substr(path.size() - std::min(path.size(), k_max_member_name_bytes)));
 }
 
-void enable(archive* reader, ArchiveFormat format) {
+// For a file that is_compressed has accepted.
+int compression_of(std::string_view head) {
+  if (head.starts_with("\x1f\x8b")) {
+    return ARCHIVE_FILTER_GZIP;
+  }
+  if (head.starts_with("BZh")) {
+    return ARCHIVE_FILTER_BZIP2;
+  }
+  if (head.starts_with("\3757zXZ")) {
+    return ARCHIVE_FILTER_XZ;
+  }
+  return ARCHIVE_FILTER_ZSTD;
+}
+
+void enable(archive* reader, ArchiveFormat format, std::string_view head) {
   switch (format) {
     case ArchiveFormat::compressed:
-      archive_read_support_filter_gzip(reader);
-      archive_read_support_filter_xz(reader);
-      archive_read_support_filter_zstd(reader);
-      archive_read_support_filter_bzip2(reader);
+      // Left to choose, libarchive undoes one compression inside another, where no limit sees the inner one.
+      archive_read_append_filter(reader, compression_of(head));
+      archive_clear_error(reader);  // it may say that a program will do the work
       archive_read_support_format_raw(reader);
       archive_read_support_format_empty(reader);
       break;
@@ -65,6 +78,10 @@ struct Archive::Callbacks {
           self.m_region ? self.m_region->read_up_to(self.m_position, k_block_bytes, self.m_buffer)
                         : self.m_source.next();
       self.m_position += piece.size();
+      self.m_bytes_read += piece.size();
+      if (self.m_max_table_bytes && self.m_bytes_read > *self.m_max_table_bytes) {
+        throw Damage("its table of members is larger than " + size_text(*self.m_max_table_bytes));
+      }
       *block = piece.data();
       return static_cast<la_ssize_t>(piece.size());
     } catch (...) {
@@ -103,7 +120,12 @@ struct Archive::Callbacks {
 Archive::Archive(ArchiveFormat format, Source& source, const Options& options)
     : m_format(format), m_source(source), m_archive(archive_read_new(), archive_read_free) {
   archive* reader = m_archive.get();
-  enable(reader, format);
+  enable(reader, format, source.head());
+  if (format == ArchiveFormat::zip) {
+    // libarchive holds the table in memory, at about four times its size.
+    constexpr std::uint64_t k_least_table_bytes = std::uint64_t{1} << 20U;
+    m_max_table_bytes = std::max(options.max_image_bytes / 4, k_least_table_bytes);
+  }
   archive_read_set_callback_data(reader, this);
   archive_read_set_read_callback(reader, Callbacks::read);
   if (!source.is_stream() || format == ArchiveFormat::zip) {
@@ -114,15 +136,32 @@ Archive::Archive(ArchiveFormat format, Source& source, const Options& options)
   if (archive_read_open1(reader) != ARCHIVE_OK) {
     fail();
   }
-  if (format == ArchiveFormat::compressed && archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE) {
+  pass_on_source_error();
+  if (format == ArchiveFormat::compressed) {
+    require_sound_start();
+  }
+}
+
+// Opening reads the first bytes of the content, and takes a failure to get any for an empty file.
+void Archive::require_sound_start() {
+  if (archive_error_string(m_archive.get()) != nullptr) {
+    fail();
+  }
+  const bool took_nothing = archive_filter_bytes(m_archive.get(), -1) == 0;
+  if (took_nothing) {
     throw Damage("its header is cut short or damaged");
   }
 }
 
-void Archive::fail() {
+// libarchive takes some failures of its source for the end of the file.
+void Archive::pass_on_source_error() const {
   if (m_source_error) {
     std::rethrow_exception(m_source_error);
   }
+}
+
+void Archive::fail() {
+  pass_on_source_error();
   const char* words = archive_error_string(m_archive.get());
   std::string clause = "it is cut short, damaged or encrypted";
   if (words != nullptr) {
@@ -137,7 +176,9 @@ std::optional<ArchiveMember> Archive::next_member() {
   archive_entry* entry = nullptr;
   const int result = archive_read_next_header(reader, &entry);
   const auto offset = static_cast<std::uint64_t>(archive_filter_bytes(reader, 0));
+  m_max_table_bytes.reset();
   if (result == ARCHIVE_EOF) {
+    pass_on_source_error();
     // A whole tar file ends in a block of zeros. libarchive also takes one that stops between two members.
     const bool has_end_mark = offset > static_cast<std::uint64_t>(archive_read_header_position(reader));
     if (m_format == ArchiveFormat::tar && !has_end_mark) {
@@ -162,6 +203,9 @@ std::size_t Archive::read(char* room, std::size_t size) {
   const la_ssize_t count = archive_read_data(m_archive.get(), room, size);
   if (count < 0) {
     fail();
+  }
+  if (count == 0) {
+    pass_on_source_error();
   }
   return static_cast<std::size_t>(count);
 }

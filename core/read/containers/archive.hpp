@@ -46,11 +46,15 @@ class Archive {
   struct Callbacks;
 
   [[noreturn]] void fail();
+  void pass_on_source_error() const;
+  void require_sound_start();
 
   ArchiveFormat m_format;
   Source& m_source;
   std::optional<Region> m_region;  // where the source can seek
   std::uint64_t m_position = 0;
+  std::uint64_t m_bytes_read = 0;
+  std::optional<std::uint64_t> m_max_table_bytes;  // until the first member of a zip file is found
   Buffer m_buffer;
   std::exception_ptr m_source_error;  // which must not pass through libarchive's C code
   std::unique_ptr<archive, int (*)(archive*)> m_archive;

@@ -9,6 +9,7 @@
 #include "core/read/containers/packed.hpp"
 #include "core/read/json/image_manifest.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -64,7 +65,9 @@ class ImageFiles {
   ImageFiles(const InputFile& file, Collector& collector) : m_whole(file.source.whole(collector.options())) {
     Archive archive(ArchiveFormat::tar, file.source, collector.options());
     while (auto member = archive.next_member()) {
+      check_budget();
       collector.count_member();
+      collector.count_path(member->path + member->link_target);
       m_members.insert_or_assign(member->path, *member);
     }
   }
@@ -109,6 +112,7 @@ bool read_container_image(const InputFile& file, Collector& collector) {
   for (const LayerPaths& layers : images) {
     UpperLayers upper;
     for (auto path = layers.rbegin(); path != layers.rend(); ++path) {
+      check_budget();
       collector.count_member();
       const auto bytes = files.find(*path);
       if (!bytes) {
@@ -125,6 +129,7 @@ bool read_container_image(const InputFile& file, Collector& collector) {
       InputFile layer = file.member(content, *path);
       layer.name = "layer";
       layer.keeps_member = [&](std::string_view member, bool is_directory) {
+        collector.count_path(member);
         return upper.add(member, is_directory) && already_read.emplace(member).second;
       };
       read_file(layer, collector);

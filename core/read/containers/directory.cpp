@@ -13,6 +13,7 @@
 #include "core/read/bytes.hpp"
 #include "core/read/limits.hpp"
 #include "core/read/unread.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -72,6 +73,7 @@ class FolderWalk {
       m_seen.emplace(status.st_dev, status.st_ino);
     }
     for (const std::string& name : names_in(folder)) {
+      check_budget();
       const Input child{joined_path(folder.path, name), joined_path(folder.name, name)};
       if (lstat(child.path.c_str(), &status) != 0) {
         // A folder that can be listed and not entered fails here. A file may also have been removed since.

@@ -4,6 +4,7 @@
 
 #include "core/read/bytes.hpp"
 #include "core/read/containers/archive.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -41,6 +42,7 @@ bool read_members(ArchiveFormat format, const InputFile& file, Collector& collec
   Archive archive(format, file.source, collector.options());
   try {
     while (const auto member = archive.next_member()) {
+      check_budget();
       collector.count_member();
       const bool is_kept = !file.keeps_member || file.keeps_member(member->path, member->is_directory);
       if (is_kept && member->has_content && !is_resource_fork(member->path)) {

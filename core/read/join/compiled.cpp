@@ -11,6 +11,7 @@
 #include "core/read/join/steps.hpp"
 #include "core/read/names/pattern.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -39,6 +40,7 @@ std::vector<Copies> copies_in(const KernelList& group) {
   std::map<Key, std::size_t> places;
   std::vector<Copies> copies;
   for (Kernel* kernel : group) {
+    check_budget();
     const Key key{kernel->name, kernel->origin.kind, kernel->code(), kernel->provisional,
                   figure_key(*kernel)};
     const std::size_t place = places.try_emplace(key, copies.size()).first->second;
@@ -81,6 +83,7 @@ template <typename Fits>
 CopiesList closest(const Kernel& one, const CopiesList& candidates, Fits fits) {
   CopiesList best;
   for (Copies* candidate : candidates) {
+    check_budget();
     if (!fits(candidate->first())) {
       continue;
     }
@@ -101,15 +104,16 @@ bool share_a_target(const CopiesList& list) {
 
 bool agree_on_spills(const CopiesList& reports) {
   return std::ranges::none_of(reports, [&](const Copies* a) {
+    check_budget();
     return std::ranges::any_of(reports, [&](const Copies* b) {
       return contradict(a->first().spill_bytes(), b->first().spill_bytes());
     });
   });
 }
 
-void absorb(Copies& kept, Copies& other) {
+void absorb(Copies& kept, Copies& other, JoinState& state) {
   for (Kernel* kernel : kept.all) {
-    take_figures(*kernel, other.first());
+    take_figures(*kernel, other.first(), state);
   }
   other.is_absorbed = true;
 }
@@ -120,6 +124,7 @@ void absorb_reports(const CopiesList& codes, const CopiesList& reports, JoinStat
   state.count_comparisons(codes.size() * reports.size());
   std::map<const Copies*, CopiesList> best_codes;
   for (const Copies* report : reports) {
+    check_budget();
     // A report without a target could be of any.
     if (report->first().target || share_a_target(codes)) {
       best_codes[report] = closest(report->first(), codes,
@@ -134,7 +139,7 @@ void absorb_reports(const CopiesList& codes, const CopiesList& reports, JoinStat
                   [&](const Copies* report) { return std::ranges::count(best_codes[report], code) == 0; });
     if (agree_on_spills(best)) {
       for (Copies* report : best) {
-        absorb(*code, *report);
+        absorb(*code, *report, state);
       }
     }
   }
@@ -142,6 +147,7 @@ void absorb_reports(const CopiesList& codes, const CopiesList& reports, JoinStat
 
 void warn_of_leftovers(const CopiesList& codes, const CopiesList& reports, JoinState& state) {
   for (const Copies* copies : reports) {
+    check_budget();
     const Kernel& report = copies->first();
     const auto rival = std::ranges::find_if(codes, [&](const Copies* code) {
       return !code->first().provisional && share_capability(report, code->first());
@@ -202,6 +208,7 @@ void give_way_to_linked(const KernelList& group, const ModuleIndex& modules, Joi
     }
     state.count_comparisons(linked.size());
     for (Kernel* kernel : linked) {
+      check_budget();
       const bool same_code = !unlinked->is_ptx && share_capability(*kernel, *unlinked);
       const bool same_file = kernel->origin.location.file == unlinked->origin.location.file &&
                              kernel->shows_bounds() && unlinked->shows_bounds();
@@ -210,7 +217,7 @@ void give_way_to_linked(const KernelList& group, const ModuleIndex& modules, Joi
       }
       state.absorbed.insert(unlinked);
       if (same_code) {
-        take_figures(*kernel, *unlinked);
+        take_figures(*kernel, *unlinked, state);
       }
       if (same_file) {
         inherit_ptx(*kernel, *unlinked, modules);
@@ -225,6 +232,7 @@ bool is_member_ending_in(const Kernel& kernel, std::string_view ending) {
 }
 
 bool holds_code(const Build& build, const model::Code& code) {
+  check_budget();
   return std::ranges::count(build.kernels, code, &Kernel::code) > 0 ||
          std::ranges::any_of(
              build.modules, [&](const Module& module) { return std::ranges::count(module.codes, code) > 0; });
@@ -235,12 +243,14 @@ bool holds_code(const Build& build, const model::Code& code) {
 void drop_archived_ptx(Build& build) {
   std::set<Location> cubins;
   for (const Kernel& kernel : build.kernels) {
+    check_budget();
     if (is_member_ending_in(kernel, ".cubin")) {
       cubins.insert(kernel.origin.location.without_ending());
     }
   }
   std::set<std::optional<model::Code>> dropped;
   std::erase_if(build.kernels, [&](const Kernel& kernel) {
+    check_budget();
     const bool is_spare =
         is_member_ending_in(kernel, ".ptx") && cubins.contains(kernel.origin.location.without_ending());
     if (is_spare) {
@@ -256,6 +266,7 @@ void drop_archived_ptx(Build& build) {
 void join_compiled(JoinState& state) {
   ModuleIndex modules;
   for (Module& module : state.build.modules) {
+    check_budget();
     modules.emplace(module.location, &module);
   }
   for (KernelList& group : state.groups) {

@@ -9,6 +9,7 @@
 #include "core/read/names/identity.hpp"
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -25,6 +26,7 @@ bool has_records_to_join(const std::vector<Kernel>& kernels) {
 void group_by_identity(JoinState& state) {
   std::unordered_map<std::string_view, std::size_t> group_by_name;
   for (Kernel& kernel : state.build.kernels) {
+    check_budget();
     if (kernel.name.empty() || kernel.origin.kind == OriginKind::profile ||
         state.absorbed.contains(&kernel)) {
       continue;
@@ -46,6 +48,7 @@ void remove_absorbed(JoinState& state) {
   std::vector<Kernel> kept;
   kept.reserve(state.build.kernels.size() - state.absorbed.size());
   for (Kernel& kernel : state.build.kernels) {
+    check_budget();
     if (!state.absorbed.contains(&kernel)) {
       kept.push_back(std::move(kernel));
     }
@@ -54,8 +57,9 @@ void remove_absorbed(JoinState& state) {
   state.build.drop_modules_without_kernels();
 }
 
-void take_origin(Kernel& kernel, const Origin& origin) {
+void take_origin(Kernel& kernel, const Origin& origin, JoinState& state) {
   if (!kernel.has_origin(origin.kind)) {
+    state.count_repeated(origin.location.bytes());
     kernel.other_origins.push_back(origin);
   }
 }
@@ -81,13 +85,25 @@ void JoinState::count_uses(std::size_t count) {
   }
 }
 
+void JoinState::count_repeated(std::size_t bytes) {
+  // As much as the mangled and the demangled names may take.
+  const std::size_t max_bytes = 2 * max_uses * k_kib;
+  repeated_bytes += bytes;
+  if (repeated_bytes > max_bytes) {
+    throw LimitError("", fmt::format("The kernels' names and locations, once for each launch, pass the limit "
+                                     "of {}. Give a shorter profile, or fewer files.",
+                                     size_text(max_bytes)));
+  }
+}
+
 void JoinState::warn(std::string warning) {
   if (warnings.size() <= k_max_warnings) {
     warnings.push_back(std::move(warning));
   }
 }
 
-void take_figures(Kernel& kernel, const Kernel& other) {
+void take_figures(Kernel& kernel, const Kernel& other, JoinState& state) {
+  check_budget();
   const bool is_out_of_date = other.provisional && !kernel.provisional;
   const std::optional<Int> own_stack = kernel.stack_bytes;
   for_each_figure([&](const KernelFigure& figure, auto member) {
@@ -97,9 +113,9 @@ void take_figures(Kernel& kernel, const Kernel& other) {
   });
   // A stack that is unknown because of recursion stays so, although the log gives the kernel's own frame.
   kernel.stack_bytes = own_stack;
-  take_origin(kernel, other.origin);
+  take_origin(kernel, other.origin, state);
   for (const Origin& origin : other.other_origins) {
-    take_origin(kernel, origin);
+    take_origin(kernel, origin, state);
   }
 }
 

@@ -16,6 +16,7 @@
 #include "core/read/names/identity.hpp"
 #include "core/read/names/pattern.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -27,6 +28,11 @@ class GainedLaunches {
 
   void add(Kernel& kernel, std::span<const ObservedLaunch> launches) {
     m_state.count_uses(launches.size());
+    const std::size_t row_bytes =
+        kernel.name.size() + kernel.demangled.size() + kernel.origin.location.bytes();
+    for (const ObservedLaunch& launch : launches) {
+      m_state.count_repeated(row_bytes + launch.origin.location.bytes());
+    }
     const auto [place, is_new] = m_launches.try_emplace(&kernel);
     std::vector<ObservedLaunch>& all = place->second;
     if (is_new) {
@@ -39,6 +45,7 @@ class GainedLaunches {
     for (auto& [kernel, launches] : m_launches) {
       std::set<std::pair<OriginKind, FigureKey>> seen;
       std::erase_if(launches, [&](const ObservedLaunch& launch) {
+        check_budget();
         return !seen.emplace(launch.origin.kind, figure_key(launch)).second;
       });
       kernel->set_launches(std::move(launches));
@@ -56,6 +63,7 @@ using LaunchesByStem = std::map<Location, std::vector<const NamedLaunch*>>;
 LaunchesByStem triton_launches_by_stem(std::span<const NamedLaunch> launches) {
   LaunchesByStem by_stem;
   for (const NamedLaunch& named : launches) {
+    check_budget();
     if (named.launch.origin.kind == OriginKind::triton) {
       by_stem[named.launch.origin.location.without_ending()].push_back(&named);
     }
@@ -108,6 +116,7 @@ bool are_one_kernel(const KernelList& kernels) {
   std::map<std::optional<model::Code>, FigureKey> figures_by_code;
   const Kernel& first = *kernels.front();
   return std::ranges::all_of(kernels, [&](const Kernel* kernel) {
+    check_budget();
     const FigureKey figures = figure_key(*kernel);
     if (figures_by_code.try_emplace(kernel->code(), figures).first->second != figures) {
       return false;
@@ -147,6 +156,7 @@ class ProfileJoin {
       }
     }
     for (const Match& match : matches) {
+      check_budget();
       hand_to(owners_of(match, confirmed_names.contains(match.profiled->name)), match);
     }
     m_gained.hand_over();
@@ -253,6 +263,7 @@ void fold_launches(JoinState& state) {
   std::map<Key, Kernel*> firsts;
   GainedLaunches gained(state);
   for (Kernel& kernel : state.build.kernels) {
+    check_budget();
     if (kernel.launches().empty() || kernel.name.empty()) {
       continue;
     }
@@ -273,6 +284,7 @@ std::vector<bool> claim_triton_launches(std::span<Kernel> kernels, std::span<con
     return claimed;
   }
   for (Kernel& kernel : kernels) {
+    check_budget();
     const auto found = by_stem.find(kernel.origin.location.without_ending());
     if (found == by_stem.end()) {
       continue;
@@ -287,8 +299,14 @@ std::vector<bool> claim_triton_launches(std::span<Kernel> kernels, std::span<con
       launch.block = kernel.required_threads;
     }
     kernel.set_launches({launch});
+    const auto index_of = [&](const NamedLaunch* named) {
+      return static_cast<std::size_t>(named - launches.data());
+    };
+    if (claimed[index_of(&metadata)]) {
+      continue;  // and so are the others of its stem
+    }
     for (const NamedLaunch* named : found->second) {
-      claimed[static_cast<std::size_t>(named - launches.data())] = true;
+      claimed[index_of(named)] = true;
     }
   }
   return claimed;
@@ -300,6 +318,7 @@ void join_triton(JoinState& state) {
   const LaunchesByStem unambiguous = triton_launches_by_stem(all);
   std::set<Location> warned;
   for (std::size_t i = 0; i < all.size(); ++i) {
+    check_budget();
     const Origin& origin = all[i].launch.origin;
     const Location stem = origin.location.without_ending();
     if (origin.kind != OriginKind::triton) {
@@ -322,6 +341,7 @@ void join_source_code(JoinState& state) {
   std::erase_if(state.build.unclaimed_launches, [&](const NamedLaunch& written) {
     bool is_claimed = false;
     for (Kernel& kernel : state.build.kernels) {
+      check_budget();
       // A log that was pasted with the code often lacks the line with the kernel's name.
       if (kernel.name.empty() || is_named(written.kernel, kernel)) {
         gained.add(kernel, {&written.launch, 1});

@@ -21,20 +21,23 @@ struct JoinState {
   std::vector<std::string> warnings;
   std::size_t comparisons = 0;
   std::size_t uses = 0;
+  std::size_t repeated_bytes = 0;
 
   // The records of compiled code, in the order of the input, in lists of one identity.
   std::vector<KernelList> groups;
   std::unordered_map<std::string, std::size_t> group_by_identity;
 
-  // Both throw LimitError.
+  // These three throw LimitError.
   void count_comparisons(std::size_t count);
   void count_uses(std::size_t count);
+  // For a name or a location that one more record, or one more row of an answer, will hold.
+  void count_repeated(std::size_t bytes);
 
   void warn(std::string warning);
 };
 
 // Gives `kernel` the figures that only `other` has, and its origins.
-void take_figures(Kernel& kernel, const Kernel& other);
+void take_figures(Kernel& kernel, const Kernel& other, JoinState& state);
 
 // For two records of one identity: false where their mangled names show that they are of different files.
 bool names_allow_one_kernel(const Kernel& a, const Kernel& b);

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/read/bytes.hpp"
 #include "core/read/json/migration.hpp"
 #include "core/read/json/saved_items.hpp"
-#include "core/util/decode.hpp"
 #include "core/util/error.hpp"
+#include "core/util/json_text.hpp"
 #include "core/util/text.hpp"
 
 namespace warpfit::read {
@@ -16,12 +18,15 @@ namespace {
 // take ten times the file's size.
 class SavedBuildParser {
  public:
-  explicit SavedBuildParser(const Location& location) : m_location(location) {}
+  SavedBuildParser(const Location& location, const Room& room)
+      : m_location(location), m_kernel_room(room), m_other_room(room.for_other("fatbins and GPUs")) {}
 
   std::optional<Build> parse(std::string_view text) {
     try {
+      require_short_tokens(text);
       const Json rest = Json::parse(
-          text, [this](int depth, Event event, const Json& value) { return keeps(depth, event, value); });
+          BudgetedIterator(text.data()), BudgetedIterator(text.data() + text.size()),
+          [this](int depth, Event event, const Json& value) { return keeps(depth, event, value); });
     } catch (const Json::parse_error& error) {
       m_fault = error.byte > text.size() ? "it is cut short"
                                          : fmt::format("it is not JSON from byte {} on", error.byte);
@@ -44,8 +49,25 @@ class SavedBuildParser {
   using Event = Json::parse_event_t;
 
   static constexpr int k_max_depth = 16;
+  static constexpr std::size_t k_max_keys = 1000;  // at the top level
   // The parser's cost for keeping an object grows with the size of its list, so a list must stay short.
   static constexpr std::size_t k_max_values_in_item = 2'000;
+
+  // Room for the longest name, with every character escaped.
+  static constexpr std::size_t k_max_token_bytes = 8 * k_max_demangled_bytes;
+
+  void require_short_tokens(std::string_view text) {
+    const JsonExtent extent = measure_json(text);
+    if (std::max(extent.longest_string_bytes, extent.longest_gap_bytes) <= k_max_token_bytes) {
+      return;
+    }
+    // It is not parsed, so its version is taken on trust: what claims to be a saved build must not pass as a
+    // log.
+    if (text.find("\"format_version\"") != npos) {
+      m_version = k_format_version;
+    }
+    throw Damage(fmt::format("a value is longer than {}", size_text(k_max_token_bytes)));
+  }
 
   // The parser's callback: whether a value stays in the tree.
   bool keeps(int depth, Event event, const Json& value) {
@@ -69,12 +91,17 @@ class SavedBuildParser {
 
   void read_top_level(Event event, const Json& value) {
     if (event == Event::key) {
+      if (++m_keys > k_max_keys) {
+        throw Damage(fmt::format("it has more than {} keys", k_max_keys));
+      }
       m_key = value.get<std::string>();
       m_read_item = find_item_reader(m_key);
       m_items = 0;
       m_values = 0;
     } else if (event == Event::value && m_key == "format_version") {
       m_version = value;
+    } else if (event == Event::object_start) {
+      m_read_item = nullptr;
     } else if (event == Event::array_start) {
       m_has_kernels = m_has_kernels || m_key == "kernels";
       m_has_losses = m_has_losses || m_key == "losses";
@@ -83,16 +110,28 @@ class SavedBuildParser {
 
   void read_item(const Json& item) {
     m_values = 0;
-    if (++m_items > k_max_kernels || m_build.kernels.size() > k_max_kernels) {
-      throw Damage(fmt::format("a list has more than {} items", grouped(k_max_kernels)));
+    ++m_items;
+    // After a fault only the version is of interest.
+    if (!m_fault.empty()) {
+      return;
     }
     try {
       m_read_item(item, m_location, m_build);
+      count_item();
     } catch (const Damage& damage) {
       // Parsing goes on, since a later format_version may yet explain it.
-      if (m_fault.empty()) {
-        m_fault = fmt::format("in item {} of \"{}\", {}", m_items, m_key, damage.what());
-      }
+      m_fault = fmt::format("in item {} of \"{}\", {}", m_items, m_key, damage.what());
+    }
+  }
+
+  // The other lists keep only their first items, or each target once.
+  void count_item() {
+    if (m_key == "kernels") {
+      m_kernel_room.take(m_build.kernels.back().text_bytes());
+    } else if (m_key == "modules") {
+      m_other_room.take(m_build.modules.back().location.bytes());
+    } else if (m_key == "devices") {
+      m_other_room.take(m_build.devices.back().name.size());
     }
   }
 
@@ -114,6 +153,8 @@ class SavedBuildParser {
   }
 
   const Location& m_location;
+  Room m_kernel_room;
+  Room m_other_room;
   Build m_build;
   std::string m_fault;
   std::optional<Json> m_version;
@@ -121,6 +162,7 @@ class SavedBuildParser {
   bool m_has_losses = false;
   std::string m_key;  // the top-level key that is being read
   ReadItem m_read_item = nullptr;
+  std::size_t m_keys = 0;
   std::size_t m_items = 0;
   std::size_t m_values = 0;
 };
@@ -133,7 +175,9 @@ bool is_saved_build(const Head& head) {
 }
 
 bool read_saved_build(const InputFile& file, Collector& collector) {
-  auto build = parse_saved_build(to_utf8(file.source.in_memory(collector.options())), file.location);
+  // Its records have locations of their own.
+  auto build = parse_saved_build(file.source.text(collector.max_text_bytes(), collector.options()),
+                                 file.location, collector.room_at({}));
   if (!build) {
     return false;
   }
@@ -141,8 +185,8 @@ bool read_saved_build(const InputFile& file, Collector& collector) {
   return true;
 }
 
-std::optional<Build> parse_saved_build(std::string_view text, const Location& location) {
-  return SavedBuildParser(location).parse(text);
+std::optional<Build> parse_saved_build(std::string_view text, const Location& location, const Room& room) {
+  return SavedBuildParser(location, room).parse(text);
 }
 
 }  // namespace warpfit::read

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/read/readers.hpp"
+#include "core/read/room.hpp"
 
 namespace warpfit::read {
 
@@ -17,7 +18,8 @@ bool is_saved_build(const Head& head);
 bool read_saved_build(const InputFile& file, Collector& collector);
 
 // Nullopt for text that has no format_version. Throws InputError where the text has one, and is damaged or of
-// a later version.
-std::optional<Build> parse_saved_build(std::string_view text, const Location& location);
+// a later version, and LimitError.
+std::optional<Build> parse_saved_build(std::string_view text, const Location& location,
+                                       const Room& room = Room());
 
 }  // namespace warpfit::read

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/read/bytes.hpp"
+#include "core/util/json_text.hpp"
 #include "core/util/text.hpp"
 
 namespace warpfit::read {
@@ -27,7 +28,15 @@ bool starts_as_json(std::string_view text) {
 }
 
 Json parse_or_null(std::string_view text) {
-  Json value = Json::parse(text, nullptr, false);
+  // A tree of nothing but brackets takes eighty times their size.
+  constexpr std::size_t k_deepest = 64;
+  constexpr std::size_t k_longest_gap_bytes = std::size_t{64} << 10U;
+  const JsonExtent extent = measure_json(text);
+  if (extent.depth > k_deepest || extent.longest_gap_bytes > k_longest_gap_bytes) {
+    return nullptr;
+  }
+  Json value =
+      Json::parse(BudgetedIterator(text.data()), BudgetedIterator(text.data() + text.size()), nullptr, false);
   if (value.is_discarded()) {
     return nullptr;
   }

@@ -17,7 +17,7 @@ using Json = nlohmann::json;
 
 bool starts_as_json(std::string_view text);
 
-// Null for text that is no JSON.
+// For small files. Null for text that is no JSON, or is nested or spaced as no real file is.
 Json parse_or_null(std::string_view text);
 
 [[noreturn]] void refuse(std::string_view key, std::string_view wanted);

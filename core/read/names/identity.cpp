@@ -7,6 +7,7 @@
 #include "core/read/names/pattern.hpp"
 #include "core/read/names/spelling.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 // The helpers here work on the common spelling, in which a name is an identity.
 namespace warpfit::read {
@@ -95,10 +96,12 @@ std::string without_scopes_of_parameters(std::string_view name) {
 }  // namespace
 
 std::string stable_name(std::string_view name) {
+  check_budget();
   return with_fixed_marks(name);
 }
 
 std::string identity(const Kernel& kernel) {
+  check_budget();
   const std::string& shown = kernel.demangled.empty() ? kernel.name : kernel.demangled;
   // A mark around a name may have kept it from being demangled.
   const std::string name = demangle(without_outer_marks(shown));

@@ -27,7 +27,8 @@ bool Parser::has_result_type(Id function_name) const {
     return false;
   }
   Id last = function_name;
-  while (m_graph.inner_name(last) != k_none) {
+  // A deeper name is never printed, and one name can refer to it thousands of times.
+  for (int depth = 0; depth <= 2 * k_max_depth && m_graph.inner_name(last) != k_none; ++depth) {
     last = m_graph.inner_name(last);
   }
   return m_graph[last].kind != Kind::constructor;

@@ -6,6 +6,7 @@
 
 #include "core/read/names/spelling.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -38,7 +39,11 @@ std::size_t find_like(std::string_view text, std::string_view part) {
   if (part.find('?') == npos || part.size() > k_longest_with_marks) {
     return find_part(text, part);
   }
+  constexpr std::size_t k_starts_between_checks = 4096;
   for (std::size_t start = 0; start < text.size(); ++start) {
+    if (start % k_starts_between_checks == 0) {
+      check_budget();
+    }
     if (starts_like(text.substr(start), part)) {
       return start;
     }
@@ -144,6 +149,13 @@ bool has_wildcards(std::string_view pattern) {
   return pattern.find_first_of("*?") != npos;
 }
 
+// Even with a star and spaces at every character, it would need a longer name. Asking this first keeps a huge
+// pattern from being read once for each kernel.
+bool is_too_long_for(std::string_view pattern, const Kernel& kernel) {
+  constexpr std::size_t k_spare_bytes = 256;
+  return pattern.size() > 4 * std::max(kernel.name.size(), kernel.demangled.size()) + k_spare_bytes;
+}
+
 bool matches_as_written(std::string_view pattern, std::string_view name) {
   // A pasted signature has stars of its own, so the plain search comes first.
   return holds(name, pattern) || (has_wildcards(pattern) &&
@@ -177,6 +189,10 @@ std::string_view bare_name(std::string_view demangled) {
 }
 
 bool matches(std::string_view pattern, const Kernel& kernel) {
+  check_budget();
+  if (is_too_long_for(pattern, kernel)) {
+    return false;
+  }
   if (holds(kernel.name, pattern) || (has_wildcards(pattern) && glob(pattern, kernel.name))) {
     return true;
   }
@@ -186,6 +202,10 @@ bool matches(std::string_view pattern, const Kernel& kernel) {
 }
 
 bool is_named(std::string_view pattern, const Kernel& kernel) {
+  check_budget();
+  if (is_too_long_for(pattern, kernel)) {
+    return false;
+  }
   if (kernel.name == pattern) {
     return true;
   }

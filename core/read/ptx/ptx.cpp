@@ -11,13 +11,16 @@
 #include "core/read/ptx/memory.hpp"
 #include "core/read/ptx/words.hpp"
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
 
 using namespace ptx;
 
-constexpr std::size_t k_max_symbols = 4 * k_max_kernels;
+// What one module may hold, for each kernel that the input may have.
+constexpr std::size_t k_symbols_per_kernel = 4;
+constexpr std::size_t k_uses_per_kernel = 32;
 
 // The steps that SharedLayout may take for one text.
 constexpr std::size_t k_steps_per_byte = 4;
@@ -88,8 +91,8 @@ bool is_supplied_by_compiler(std::string_view function) {
 
 class PtxReader {
  public:
-  explicit PtxReader(std::string_view text)
-      : m_words(text), m_steps_left(k_least_steps + k_steps_per_byte * text.size()) {}
+  PtxReader(std::string_view text, const Room& room)
+      : m_words(text), m_room(room), m_steps_left(k_least_steps + k_steps_per_byte * text.size()) {}
 
   Build read() {
     std::string_view linkage;  // the word before, which matters where it is .extern, .visible or .weak
@@ -133,7 +136,7 @@ class PtxReader {
   }
 
   std::size_t new_symbol() {
-    if (m_symbols.size() == k_max_symbols || m_result.kernels.size() == k_max_kernels) {
+    if (m_symbols.size() == k_symbols_per_kernel * m_room.max_records()) {
       throw Damage("it declares too many names");
     }
     m_symbols.emplace_back();
@@ -245,6 +248,9 @@ class PtxReader {
     }
     std::vector<std::size_t>& uses = m_symbols[user].uses;
     if (uses.empty() || uses.back() != found->second) {
+      if (++m_use_count > k_uses_per_kernel * m_room.max_records()) {
+        throw Damage("it uses its names too often");
+      }
       uses.push_back(found->second);
     }
     return true;
@@ -386,6 +392,7 @@ class PtxReader {
     } else {
       add_loss(fmt::format("{} is cut short, so its shared memory is unknown", in_quotes(name)));
     }
+    m_room.take(name.size());
     kernel.name = name;
     m_result.kernels.push_back(std::move(kernel));
   }
@@ -405,6 +412,7 @@ class PtxReader {
   void finish_module() {
     SharedLayout layout(m_symbols, m_steps_left);
     for (const auto& [index, symbol] : m_pending) {
+      check_budget();
       Kernel& kernel = m_result.kernels[index];
       if (!layout.fill_in(kernel, symbol)) {
         warn(fmt::format("{} calls too much for its shared memory to be added up", in_quotes(kernel.name)));
@@ -412,11 +420,14 @@ class PtxReader {
     }
     m_pending.clear();
     m_symbols.clear();
+    m_use_count = 0;
     m_module_scope = Scope();  // clear() would wipe a large module's buckets again for each small one
     m_target.reset();
   }
 
   PtxWords m_words;
+  Room m_room;
+  std::size_t m_use_count = 0;
   std::size_t m_steps_left;
   std::optional<int> m_version;
   std::optional<model::Target> m_target;
@@ -441,8 +452,8 @@ bool mentions_ptx(std::string_view text) {
   return false;
 }
 
-Build read_ptx(std::string_view text) {
-  return PtxReader(text).read();
+Build read_ptx(std::string_view text, const Room& room) {
+  return PtxReader(text, room).read();
 }
 
 }  // namespace warpfit::read

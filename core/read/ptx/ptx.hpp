@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/read/build.hpp"
+#include "core/read/room.hpp"
 
 namespace warpfit::read {
 
@@ -16,7 +17,7 @@ bool starts_as_ptx(std::string_view text);
 bool mentions_ptx(std::string_view text);
 
 // The entries and targets of PTX text, which may be a fragment or several modules in a row. The caller
-// passes the result through Build::locate. Throws Damage.
-Build read_ptx(std::string_view text);
+// passes the result through Build::locate. Throws Damage and LimitError.
+Build read_ptx(std::string_view text, const Room& room = Room());
 
 }  // namespace warpfit::read

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/util/text.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 
@@ -35,6 +36,8 @@ class PtxWords {
   }
 
  private:
+  static constexpr std::size_t k_bytes_between_checks = 16384;
+
   // By table, since this is asked of every byte of the text.
   static bool in_word(char c) {
     static constexpr auto k_table = [] {
@@ -55,6 +58,10 @@ class PtxWords {
   // Comments and strings count as space.
   void skip_space() {
     while (m_at < m_text.size()) {
+      if (m_at >= m_next_check) {
+        check_budget();
+        m_next_check = m_at + k_bytes_between_checks;
+      }
       const char c = m_text[m_at];
       if (static_cast<unsigned char>(c) <= ' ') {
         ++m_at;
@@ -95,6 +102,7 @@ class PtxWords {
 
   std::string_view m_text;
   std::size_t m_at = 0;
+  std::size_t m_next_check = 0;
   std::string_view m_word;
 };
 

@@ -46,13 +46,6 @@ std::string_view with_leading_number(const Statement& statement) {
   return {before_number.data() + before_number.size(), statement.whole.data() + statement.whole.size()};
 }
 
-void set_entry(FunctionReport& report, std::string_view text) {
-  const NamedFunction function = parse_function(text);
-  report.name = function.name;
-  report.target = function.target;
-  report.name_cut_off = function.cut_off;
-}
-
 void set_frame(FunctionReport& report, const Usage& usage) {
   report.has_frame = true;
   report.frame_bytes = usage.frame_bytes;
@@ -137,9 +130,7 @@ FunctionReports& CompilerLog::finish() {
 void CompilerLog::read(const Statement& statement, const Place& place) {
   close_statement();
   m_open.line = place.line;
-  if (m_reports.all.size() >= k_max_log_kernels) {
-    return;
-  }
+
   const bool is_figures = statement.phrase == Phrase::frame || statement.phrase == Phrase::used;
   Job& job = is_figures ? job_of_figures(place) : job_at(place);
   switch (statement.phrase) {
@@ -151,8 +142,10 @@ void CompilerLog::read(const Statement& statement, const Place& place) {
     case Phrase::frame: read_frame(with_leading_number(statement), job); break;
     case Phrase::used: read_used(statement, job, place); break;
     case Phrase::unbounded_stack:
-      if (m_reports.unbounded_stacks.size() < k_max_log_kernels) {
-        m_reports.unbounded_stacks.emplace(parse_function(statement.after).name);
+      if (const auto [name, is_new] =
+              m_reports.unbounded_stacks.emplace(parse_function(statement.after).name);
+          is_new) {
+        m_other_room.take(name->size());
       }
       break;
     case Phrase::compiler_command:
@@ -190,10 +183,24 @@ FunctionReport& CompilerLog::add_report(Job& job, Int line) {
   return report;
 }
 
+void CompilerLog::set_name(FunctionReport& report, std::string_view name) {
+  m_other_room.give_back_text(report.name.size());
+  m_other_room.take_text(name.size());
+  report.name = name;
+}
+
+void CompilerLog::set_entry(FunctionReport& report, std::string_view text) {
+  const NamedFunction function = parse_function(text);
+  set_name(report, function.name);
+  report.target = function.target;
+  report.name_cut_off = function.cut_off;
+}
+
 void CompilerLog::read_entry(std::string_view text, Job& job, const Place& place) {
   const bool properties_came_first = job.latest != nullptr && is_only_properties(*job.latest) &&
                                      !job.latest->from_linker &&
                                      has_name(*job.latest, parse_function(text).name);
+  m_room.take(0);
   FunctionReport& report = properties_came_first ? *job.latest : add_report(job, place.line);
   set_entry(report, text);
   report.is_entry = true;
@@ -211,7 +218,7 @@ void CompilerLog::read_open_properties() {
   if (report == nullptr || (function.quoted && report->used)) {
     report = &start_from_properties(function, job);
   } else if (report->name_cut_off && function.name.size() > report->name.size()) {
-    report->name = function.name;
+    set_name(*report, function.name);
   }
   report->has_properties = true;
   if (!report->from_linker && !report->has_frame) {
@@ -241,13 +248,19 @@ FunctionReport& CompilerLog::start_from_properties(const NamedFunction& function
   // A device function that nothing waits for any more makes room for the next.
   const bool latest_is_spent = job.latest != nullptr && is_only_properties(*job.latest) &&
                                job.latest->has_frame && job.lack_frame.oldest_first().empty();
+  if (function.quoted) {
+    m_linker_room.take(0);
+  } else if (!latest_is_spent) {
+    m_other_room.take(0);
+  }
   if (latest_is_spent) {
+    set_name(*job.latest, "");
     *job.latest = {.line = m_open.line, .relocatable = job.relocatable};
   } else {
     add_report(job, m_open.line);
   }
   FunctionReport& report = *job.latest;
-  report.name = function.name;
+  set_name(report, function.name);
   report.from_linker = function.quoted;
   if (report.from_linker) {
     report.target = function.target ? function.target : job.link_target;
@@ -316,6 +329,7 @@ Recipient CompilerLog::recipient_of_used(const Usage& usage, bool from_linker, J
   if (job.latest != nullptr && is_only_properties(*job.latest) && line - job.latest->line <= k_report_lines) {
     return {job.latest};
   }
+  m_room.take(0);
   return {&add_report(job, line)};
 }
 

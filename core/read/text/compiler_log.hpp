@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/read/room.hpp"
 #include "core/read/text/names.hpp"
 #include "core/read/text/report.hpp"
 #include "core/read/text/statement.hpp"
@@ -37,6 +38,11 @@ class WaitingReports {
 
 class CompilerLog {
  public:
+  explicit CompilerLog(Room& room)
+      : m_room(room),
+        m_other_room(room.for_other("kernels or functions")),
+        m_linker_room(room.for_other("kernels")) {}
+
   void read(const Statement& statement, const Place& place);
   // A line without a phrase may be the rest of one that was wrapped.
   void read_other(std::string_view body, const Place& place);
@@ -69,6 +75,8 @@ class CompilerLog {
   Job& job_of_figures(const Place& place);
   FunctionReport& add_report(Job& job, Int line);
 
+  void set_name(FunctionReport& report, std::string_view name);
+  void set_entry(FunctionReport& report, std::string_view text);
   void read_entry(std::string_view text, Job& job, const Place& place);
   void read_open_properties();
   static FunctionReport* entry_without_properties(const Job& job, std::string_view name);
@@ -82,6 +90,9 @@ class CompilerLog {
   void continue_figures(std::string_view body);
   void continue_name(std::string_view body);
 
+  Room& m_room;
+  Room m_other_room;   // for device functions and warnings, and for the text of all names
+  Room m_linker_room;  // a linker mostly reports kernels that ptxas has reported
   FunctionReports m_reports;
   std::map<std::string, Job, std::less<>> m_jobs;
   Job* m_last_job = nullptr;

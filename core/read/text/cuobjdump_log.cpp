@@ -6,6 +6,7 @@
 
 #include "core/model/architecture.hpp"
 #include "core/read/text/usage.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -75,13 +76,11 @@ void CuobjdumpLog::read_code_version(Cursor cursor) {
 }
 
 void CuobjdumpLog::add_function(const Statement& statement, const Place& place) {
-  if (m_found.kernels.size() + m_listing.functions.size() >= k_max_log_kernels) {
-    return;
-  }
   Kernel kernel{.target = m_listing.target, .origin = {OriginKind::listing, place.location()}};
   if (m_name.ends_with(':') && place.line - m_name_line <= k_most_lines_after_name) {
     kernel.name = m_name.substr(0, m_name.size() - 1);
   }
+  m_room.take(kernel.name.size());
   m_listing.functions.push_back({std::move(kernel)});
   m_figures = without_blanks(statement.whole).substr(0, k_longest_resources);
   read_figures();
@@ -195,6 +194,7 @@ bool CuobjdumpLog::shows_unlinked_size(const Listing& listing) {
 void CuobjdumpLog::add_kernels(Listing& listing) {
   const bool relocatable = listing.compile_only || shows_unlinked_size(listing);
   for (Function& function : listing.functions) {
+    check_budget();
     // Device functions are listed too. They have no bank for parameters.
     const bool is_device_function = function.whole && !function.parameter_bank_bytes;
     if (!is_device_function && function.kernel.registers) {
@@ -203,6 +203,8 @@ void CuobjdumpLog::add_kernels(Listing& listing) {
       }
       function.kernel.provisional = relocatable;
       m_found.kernels.push_back(std::move(function.kernel));
+    } else {
+      m_room.give_back(function.kernel.name.size());
     }
   }
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/read/build.hpp"
+#include "core/read/room.hpp"
 #include "core/read/text/cursor.hpp"
 #include "core/read/text/doubts.hpp"
 #include "core/read/text/statement.hpp"
@@ -15,7 +16,7 @@ namespace warpfit::read {
 
 class CuobjdumpLog {
  public:
-  explicit CuobjdumpLog(Doubts& doubts) : m_doubts(doubts) {}
+  CuobjdumpLog(Doubts& doubts, Room& room) : m_doubts(doubts), m_room(room) {}
 
   void read(const Statement& statement, const Place& place);
   // A line without a phrase may be the rest of one that was wrapped.
@@ -50,6 +51,7 @@ class CuobjdumpLog {
   void take_off_reserved(Function& function);
 
   Doubts& m_doubts;
+  Room& m_room;
   Build m_found;
 
   Listing m_previous;  // held back, since the next one can show that it is not linked

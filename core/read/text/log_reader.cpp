@@ -8,11 +8,15 @@
 #include "core/read/text/lines.hpp"
 #include "core/read/text/profiler_log.hpp"
 #include "core/util/decode.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 
 struct LogReader::State {
+  State(Location log, const Room& left) : file(std::move(log)), room(left) {}
+
   Location file;
+  Room room;
   Place place;
   Decoder decoder;
   LineSplitter splitter;
@@ -21,10 +25,10 @@ struct LogReader::State {
   std::vector<Statement> statements;
 
   Doubts doubts;
-  CompilerLog compiler;
-  CuobjdumpLog cuobjdump{doubts};
+  CompilerLog compiler{room};
+  CuobjdumpLog cuobjdump{doubts, room};
   DeviceQueryLog device_query{doubts};
-  ProfilerLog profiler{doubts};
+  ProfilerLog profiler{doubts, room};
 
   void read_text(std::string_view text) {
     splitter.feed(text, [this](std::string_view line) { read_line(line); });
@@ -58,6 +62,7 @@ void LogReader::State::read_line(std::string_view raw) {
     profiler.read_header(body, place);
   }
   for (const Statement& statement : statements) {
+    check_budget();
     read_statement(statement);
   }
 }
@@ -89,8 +94,8 @@ void LogReader::State::read_statement(const Statement& statement) {
   }
 }
 
-LogReader::LogReader(Location file) : m_state(std::make_unique<State>()) {
-  m_state->file = std::move(file);
+LogReader::LogReader(Location file, const Room& room)
+    : m_state(std::make_unique<State>(std::move(file), room)) {
   m_state->place.file = &m_state->file;
 }
 
@@ -119,11 +124,7 @@ Build LogReader::finish() {
     build.warnings.push_back(
         fmt::format("{} has a line of over 1 MiB, which was read in pieces.", state.file.text()));
   }
-  if (std::max(reports.all.size(), build.kernels.size()) >= k_max_log_kernels) {
-    build.losses.push_back(
-        {state.file, fmt::format("{} has more than the {} kernels that are read from one log.",
-                                 state.file.text(), grouped(k_max_log_kernels))});
-  }
+
   return build;
 }
 

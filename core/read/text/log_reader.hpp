@@ -8,15 +8,17 @@
 #include <string_view>
 
 #include "core/read/build.hpp"
+#include "core/read/room.hpp"
 
 namespace warpfit::read {
 
 // Finds kernels and GPUs in the output of ptxas, nvlink, the JIT, cuobjdump, Nsight Compute and deviceQuery,
 // in any mixture and in any encoding that to_utf8 reads. It holds one line at a time and takes linear time.
-// No text is an error: what is in doubt stays unknown, with a warning.
+// No text is an error: what is in doubt stays unknown, with a warning. It throws LimitError as soon as the
+// kernels do not fit `room`.
 class LogReader {
  public:
-  explicit LogReader(Location file);
+  explicit LogReader(Location file, const Room& room = Room());
   LogReader(LogReader&&) noexcept;
   LogReader& operator=(LogReader&&) noexcept;
   ~LogReader();

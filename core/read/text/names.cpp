@@ -95,6 +95,11 @@ bool is_same_name(std::string_view a, std::string_view b) {
   if (a == b) {
     return true;
   }
+  // Markdown cannot have eaten so much. Without this, each short line could have a long name read again.
+  constexpr std::size_t k_few_characters = 16;
+  if (a.size() > 2 * b.size() + k_few_characters) {
+    return false;
+  }
   // Plain C names such as add and add_ may well be two functions.
   if (!is_cpp_name(a)) {
     return false;

@@ -266,7 +266,7 @@ void ProfilerLog::end_launch() {
   }
   m_metrics = {};
   const bool is_launch = kernel.registers || (!kernel.name.empty() && launch.block);
-  if (!is_launch || m_kernels.size() >= k_max_log_kernels) {
+  if (!is_launch) {
     return;
   }
   const bool is_new =
@@ -280,6 +280,7 @@ void ProfilerLog::end_launch() {
              ": this launch's registers are not in the profile. Add '--section LaunchStats'.";
     });
   }
+  m_room.take(kernel.name.size());
   kernel.set_launches({std::move(launch)});
   m_kernels.push_back(std::move(kernel));
 }

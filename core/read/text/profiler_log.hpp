@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/read/kernel.hpp"
+#include "core/read/room.hpp"
 #include "core/read/text/doubts.hpp"
 #include "core/read/text/profiler_figures.hpp"
 #include "core/read/text/statement.hpp"
@@ -19,7 +20,7 @@ namespace warpfit::read {
 // Each launch gives a record of its kernel, unless an earlier one was alike in every figure.
 class ProfilerLog {
  public:
-  explicit ProfilerLog(Doubts& doubts) : m_doubts(doubts) {}
+  ProfilerLog(Doubts& doubts, Room& room) : m_doubts(doubts), m_room(room) {}
 
   void read_header(std::string_view body, const Place& place);
   void read_metric(const Statement& statement, const Place& place);
@@ -41,6 +42,7 @@ class ProfilerLog {
   std::string_view cell(std::string_view column) const;
 
   Doubts& m_doubts;
+  Room& m_room;
   std::vector<Kernel> m_kernels;
   std::set<std::tuple<std::string, std::optional<model::Target>, FigureKey, FigureKey>> m_seen;
   std::optional<Kernel> m_kernel;  // of the launch that is being read

@@ -8,6 +8,7 @@
 
 #include "core/model/architecture.hpp"
 #include "core/read/text/statement.hpp"
+#include "core/util/work_budget.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -169,6 +170,7 @@ void forget_unbounded_stacks(const FunctionReports& reports, std::span<Kernel> k
     return;
   }
   for (Kernel& kernel : kernels) {
+    check_budget();
     if (reports.unbounded_stacks.contains(kernel.name)) {
       kernel.stack_bytes.reset();
       doubts.add("stack", [&] {
@@ -188,6 +190,7 @@ std::vector<Kernel> take_kernels(FunctionReports& reports, const Location& file,
   const bool has_linker = std::ranges::any_of(reports.all, &FunctionReport::from_linker);
   Unlinked unlinked;
   for (FunctionReport& report : reports.all) {
+    check_budget();
     const bool is_kernel = report.is_entry || report.used;
     if (report.from_linker || !is_kernel) {
       continue;
@@ -199,6 +202,7 @@ std::vector<Kernel> take_kernels(FunctionReports& reports, const Location& file,
     kernels.push_back(take_kernel(report, file, doubts));
   }
   for (FunctionReport& report : reports.all) {
+    check_budget();
     if (!report.from_linker || !report.used) {
       continue;
     }

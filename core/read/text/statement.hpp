@@ -64,8 +64,7 @@ struct Place {
   std::string text() const { return location().text(); }  // build.log:12
 };
 
-// The most kernels that one log may hold, and the longest name that is kept.
-constexpr std::size_t k_max_log_kernels = 1'000'000;
+// The longest name that is kept.
 constexpr std::size_t k_max_log_name_bytes = 64 * 1024;
 
 }  // namespace warpfit::read
