@@ -1,4 +1,4 @@
-// What load.js and server.js share.
+// What the server's benchmarks share.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import { startServer } from '../end_to_end/support/server.js';
 
 // The access log is written as usual, and thrown away.
-export const startQuietServer = (args) => startServer(args, { stdio: ['ignore', 'pipe', 'ignore'] });
+export const startQuietServer = (args, program) => startServer(args, { program, stdio: ['ignore', 'pipe', 'ignore'] });
 
 export const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 

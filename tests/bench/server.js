@@ -38,12 +38,12 @@ async function batch() {
 
 async function behindIdleConnections() {
   const idle = [];
-  for (let i = 0; i < 500; i++) idle.push(await openSocket(server));
+  for (let i = 0; i < 2000; i++) idle.push(await openSocket(server));
   const times = await milliseconds(20, async () => {
     assert.equal((await ask(`${server.url}/v1/occupancy?gpu=8.6&registers=32&block=256`)).status, 200);
   });
   const worst = Math.max(...times);
-  report(worst < 50, `a new client behind 500 idle ones: median ${median(times).toFixed(1)} ms, worst of 20 ${worst.toFixed(1)} ms`);
+  report(worst < 50, `a new client behind 2,000 idle ones: median ${median(times).toFixed(1)} ms, worst of 20 ${worst.toFixed(1)} ms`);
   for (const { socket } of idle) socket.destroy();
 }
 

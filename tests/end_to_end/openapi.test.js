@@ -75,6 +75,23 @@ test('every route is described, and real requests and answers keep to the descri
   }
 });
 
+test('the media type of every format of /v1/check is described, and so are its parts', async (t) => {
+  const { url } = await serverFor(t);
+  const { post } = (await ask(`${url}/openapi.json`)).json.paths['/v1/check'];
+  const body = ptxasLog([{ name: 'k', registers: 72 }]);
+  for (const [fail, status] of [[false, 200], [true, 422]]) {
+    const types = new Set();
+    for (const format of ['json', 'text', 'markdown', 'junit', 'sarif', 'github']) {
+      const reply = await ask(`${url}/v1/check?max_registers=32&fail=${fail}&format=${format}`, { body });
+      assert.equal(reply.status, status);
+      types.add(reply.headers['content-type'].split(';')[0]);
+    }
+    assert.deepEqual(new Set(Object.keys(post.responses[status].content)), types);
+  }
+  const parts = post.requestBody.content['multipart/form-data'].schema.properties;
+  for (const name of ['rules', 'baseline']) assert.equal(parts[name].contentMediaType, 'application/octet-stream');
+});
+
 test('--json prints exactly what the route returns, to GET and to POST', async (t) => {
   const server = await serverFor(t);
   for (const [name, extra] of Object.entries(calculators)) {
