@@ -34,8 +34,8 @@ const refusedRules = {
   'many empty rules': [`gpu = "all"\nrule = [${'{},'.repeat(300_000)}]`, /at most 50,000 tables/],
   'all GPUs in each of many rules': ['[[rule]]\ngpu="all"\n'.repeat(45_000), /at most 200,000 GPUs/],
   'many patterns for many rules': [`gpu=8.0\nkernel=[${'"k",'.repeat(50_000)}]\n${'[[rule]]\n'.repeat(45_000)}`, /at most 200,000 patterns/],
-  'a long pattern for many rules': [`gpu=8.0\nkernel="${'k'.repeat(500_000)}"\n${'[[rule]]\n'.repeat(45_000)}`, /of 4 MiB in all/],
-  'a long pattern of paths': [`gpu=8.0\n[[exception]]\nreason="x"\nunread="*[${'a'.repeat(500_000)}]"`, /at most 4,096 bytes/],
+  'a long pattern for many rules': [`gpu=8.0\nkernel="${'k'.repeat(250_000)}"\n${'[[rule]]\n'.repeat(45_000)}`, /of 4 MiB in all/],
+  'a long pattern of paths': [`gpu=8.0\n[[exception]]\nreason="x"\nunread="*[${'a'.repeat(250_000)}]"`, /at most 4,096 bytes/],
 };
 
 for (const [name, [text, message]] of Object.entries(refusedRules)) {
@@ -128,7 +128,7 @@ test('violations are listed before what exceptions allow, wherever they come', (
 
 test('a long name or reason is not repeated without bound', () => {
   const longName = ['check', logFile({ name: 'k'.repeat(60_000), registers: 72 }), '--rules', rulesOf(10_000, () => 'max_registers=32')];
-  const longReason = manyFindings(`[[exception]]\nkernel = "*"\nreason = "${'x'.repeat(900_000)}"\n`);
+  const longReason = manyFindings(`[[exception]]\nkernel = "*"\nreason = "${'x'.repeat(250_000)}"\n`);
   for (const [args, total] of [[longName, '10,000'], [longReason, '12,000']]) {
     for (const format of ['json', 'junit', 'sarif']) {
       assert.match(formatted(args, format).stdout, new RegExp(`Only \\d+ of ${total} findings`));
@@ -151,7 +151,7 @@ test('rules that cannot be answered, and exceptions that are not needed, are cou
 
 test('an accepted loss does not repeat a long reason', () => {
   const broken = times(400, (i) => saved(Buffer.from('\x7fELF\x02\x01\x01', 'latin1'), `broken-${i}.cubin`));
-  const rules = saved(`max_registers=64\n[[exception]]\nunread="*.cubin"\nreason="${'x'.repeat(900_000)}"`);
+  const rules = saved(`max_registers=64\n[[exception]]\nunread="*.cubin"\nreason="${'x'.repeat(250_000)}"`);
   const result = json(['check', oneKernel, ...broken, '--rules', rules], small);
   assert.deepEqual([result.passed, result.losses.length, result.losses[0].reason], [true, 400, `${'x'.repeat(1_000)}...`]);
 });
