@@ -49,7 +49,7 @@ test('a slip in such fields is an error, and does not make a file of them', asyn
 
 test('a file that resembles fields is still read as a file', async (t) => {
   const { url } = await serverFor(t);
-  const saved = await ask(`${url}/v1/inspect?gpu=a100`, { body: log });
+  const saved = await ask(`${url}/v1/inspect?gpu=h100`, { body: log });
   const again = await ask(`${url}/v1/inspect`, { body: saved.text.trim(), headers: asForm });
   assert.equal(again.json.kernels.length, saved.json.kernels.length);
   for (const body of [
@@ -83,7 +83,7 @@ test('a chunked body may have extensions and trailers, and a malformed one is ne
   const chunked = (chunks) =>
     openSocket(server, `POST /v1/explain HTTP/1.1\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n${chunks}`);
   const whole = await chunked(`4;a=b\r\ntoo \r\n23\r\n${text.slice(4)}\r\n0\r\nDigest: x\r\n\r\n`);
-  assert.match(await whole.closed, /200 OK.*"code":701/s);
+  assert.match(await whole.closed, /200 OK.*"number":701/s);
   assert.match(await (await chunked(`4\r\n${text}\r\n0\r\n\r\n`)).closed, /400 .*longer than it says/s);
 });
 
