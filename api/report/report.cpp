@@ -129,7 +129,7 @@ std::string as_text(const Report& report) {
     const std::string place =
         finding->rule_line > 0 ? fmt::format("{}:{}: ", report.rules_file, finding->rule_line) : "";
     out += printable(fmt::format("{}{}{}: {}{}", place, label_of(*finding), kind_in_words(*finding),
-                                finding->kernel().demangled, finding->on_where()));
+                                 finding->kernel().demangled, finding->on_where()));
     if (finding->kind != "added" && finding->kind != "removed") {
       for (const std::string& line : lines_of(*finding)) {
         out.append("\n    ").append(printable(line));

@@ -7,6 +7,9 @@ namespace warpfit::http {
 namespace {
 
 constexpr std::chrono::seconds k_life_of_spare_thread{10};
+// Spare threads take turns, so under steady traffic none would ever reach the end of its life, and those of
+// one burst would keep their memory for good.
+constexpr std::size_t k_most_spare_threads = 32;
 
 }  // namespace
 
@@ -71,6 +74,9 @@ void Pool::work() {
     m_attend(*connection);
     lock.lock();
     m_attended.erase(connection);
+    if (m_threads > m_attended.size() + m_queued.size() + k_most_spare_threads) {
+      break;
+    }
   }
   if (--m_threads == 0) {
     m_all_ended.notify_one();

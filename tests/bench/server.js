@@ -39,10 +39,12 @@ async function batch() {
 async function behindIdleConnections() {
   const idle = [];
   for (let i = 0; i < 2000; i++) idle.push(await openSocket(server));
-  const times = await milliseconds(20, async () => {
+  // The first also waits for the server to accept what is left of that burst.
+  const [first, ...times] = await milliseconds(21, async () => {
     assert.equal((await ask(`${server.url}/v1/occupancy?gpu=8.6&registers=32&block=256`)).status, 200);
   });
   const worst = Math.max(...times);
+  report(first < 50, `a new client at the end of a burst of 2,000 connections: ${first.toFixed(1)} ms`);
   report(worst < 50, `a new client behind 2,000 idle ones: median ${median(times).toFixed(1)} ms, worst of 20 ${worst.toFixed(1)} ms`);
   for (const { socket } of idle) socket.destroy();
 }

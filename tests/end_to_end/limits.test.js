@@ -6,6 +6,7 @@ import { gzipSync } from 'node:zlib';
 
 import { canCap, cappedServer, peakMegabytes } from './support/capped.js';
 import { ask, openSocket, serverFor } from './support/server.js';
+import { eventually } from './support/stand_in.js';
 import { lacks, scratch } from './support/warpfit.js';
 
 const query = '{"gpu":"8.6","registers":32,"block":256}';
@@ -129,6 +130,19 @@ test('idle and slow connections do not keep a new client waiting', async (t) => 
   for (let i = 0; i < 600; i++) clients.push(await openSocket(server, starts[i % starts.length]));
   assert.equal((await ask(`${server.url}/v1/occupancy`, { body: query })).status, 200);
   for (const client of clients) client.socket.destroy();
+});
+
+test('the threads of a burst of connections end under steady traffic', async (t) => {
+  const server = await serverFor(t, ['--request-timeout', 86400, '--idle-timeout', 86400]);
+  const threads = () => readdirSync(`/proc/${server.pid}/task`).length;
+  const clients = [];
+  for (let i = 0; i < 300; i++) clients.push(await openSocket(server));
+  await eventually(() => threads() > 300);
+  for (const client of clients) client.socket.destroy();
+  await eventually(async () => {
+    await Promise.all(Array.from({ length: 5 }, () => ask(`${server.url}/healthz`)));
+    return threads() < 50;
+  });
 });
 
 test('at the limit on connections an idle one gives way, and a busy one does not', async (t) => {
