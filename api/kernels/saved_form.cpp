@@ -51,6 +51,25 @@ void write_origins(JsonWriter& json, const read::KernelUse& use) {
   }
 }
 
+// Most inputs know none of these, so each is left out unless it says something.
+void write_launch_details(JsonWriter& json, const read::ObservedLaunch& launch) {
+  const auto write_known = [&](std::string_view key, const auto& value) {
+    if (value) {
+      json.field(key, value);
+    }
+  };
+  write_known("max_dynamic_shared", launch.max_dynamic_shared_bytes);
+  write_known("carveout", launch.carveout_percent);
+  if (launch.cache_config != model::CacheConfig::none) {
+    json.field("cache_config", name_of(launch.cache_config));
+  }
+  write_known("non_portable_cluster", launch.non_portable_cluster);
+  write_known("cooperative", launch.cooperative);
+  write_known("driver_error", launch.driver_error);
+  write_known("count", launch.count);
+  write_known("microseconds", launch.microseconds);
+}
+
 std::optional<std::string> version_text(std::optional<int> ptx_version) {
   if (!ptx_version) {
     return std::nullopt;
@@ -88,6 +107,10 @@ void write_kernel_members(JsonWriter& json, const read::KernelUse& use) {
       [&](const read::KernelFigure& figure, auto member) { json.field(figure.key, use.figure(member)); });
   const read::ObservedLaunch& seen = use.seen();
   json.field("block", seen.block).field("grid", seen.grid).field("dynamic_shared", seen.dynamic_shared_bytes);
+  write_launch_details(json, seen);
+  if (kernel.is_jit) {
+    json.field("jit", true);
+  }
   json.field("provisional", kernel.provisional).field("source", use.location().text());
   write_origins(json, use);
 }

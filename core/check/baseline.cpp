@@ -17,6 +17,8 @@ void make_launches_stable(read::Kernel& kernel) {
   for (read::ObservedLaunch launch : kernel.launches()) {
     check_budget();
     launch.grid.reset();
+    launch.count.reset();
+    launch.microseconds.reset();
     launch.origin.location = {};
     distinct.emplace(read::figure_key(launch), launch);
   }

@@ -18,6 +18,15 @@ void add_to_key(FigureKey& key, const std::optional<model::Dim3>& figure) {
 
 }  // namespace
 
+void ObservedLaunch::add_up(const ObservedLaunch& other) {
+  if (other.count) {
+    count = std::min(count.value_or(0), model::k_largest_figure) + std::min(*other.count, model::k_largest_figure);
+  }
+  if (other.microseconds) {
+    microseconds = microseconds.value_or(0) + *other.microseconds;
+  }
+}
+
 std::span<const ObservedLaunch> Kernel::launches() const {
   if (!shared_launches) {
     return {};
@@ -77,11 +86,16 @@ model::Launch Kernel::launch(const ObservedLaunch* observed) const {
   }
   result.grid = observed->grid;
   result.dynamic_shared_bytes = observed->dynamic_shared_bytes.value_or(0);
-  if (observed->origin.kind == OriginKind::source_code) {
+  result.max_dynamic_shared_bytes = observed->max_dynamic_shared_bytes;
+  result.carveout_percent = observed->carveout_percent;
+  result.cache_config = observed->cache_config;
+  result.non_portable_cluster = observed->non_portable_cluster;
+  result.cooperative = observed->cooperative;
+  if (observed->origin.kind == OriginKind::source_code || observed->origin.kind == OriginKind::recording) {
     return result;
   }
   const Int room_without_opt_in = model::Generation().shared_default_bytes - result.static_shared_bytes;
-  if (result.dynamic_shared_bytes > std::max<Int>(room_without_opt_in, 0)) {
+  if (!result.max_dynamic_shared_bytes && result.dynamic_shared_bytes > std::max<Int>(room_without_opt_in, 0)) {
     result.max_dynamic_shared_bytes = model::k_opt_in_max;
   }
   result.non_portable_cluster = result.cluster && result.cluster->volume() > k_portable_cluster;
@@ -116,6 +130,10 @@ FigureKey figure_key(const ObservedLaunch& launch) {
   add_to_key(key, launch.dynamic_shared_bytes);
   add_to_key(key, launch.cluster);
   add_to_key(key, launch.grid);
+  add_to_key(key, launch.max_dynamic_shared_bytes);
+  add_to_key(key, launch.carveout_percent);
+  key.insert(key.end(), {static_cast<Int>(launch.cache_config), Int{launch.non_portable_cluster},
+                         Int{launch.cooperative}, launch.driver_error.value_or(k_unknown_figure)});
   return key;
 }
 

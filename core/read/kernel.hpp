@@ -25,6 +25,21 @@ struct ObservedLaunch {
   std::optional<Int> dynamic_shared_bytes;
   std::optional<model::Dim3> cluster;  // as an attribute of the launch
   Origin origin;
+
+  // What was set for the kernel or the launch. Only a recording shows all of these, so that in one a missing
+  // opt-in means that there was none.
+  std::optional<Int> max_dynamic_shared_bytes;
+  std::optional<Int> carveout_percent;
+  model::CacheConfig cache_config = model::CacheConfig::none;
+  bool non_portable_cluster = false;
+  bool cooperative = false;
+
+  std::optional<int> driver_error;     // the CUresult, which is 0 where it launched
+  std::optional<Int> count;            // of the launches that were alike
+  std::optional<double> microseconds;  // of them all together
+
+  // For another record of the same launch.
+  void add_up(const ObservedLaunch& other);
 };
 
 // Compiled code for one target. What no input says is nullopt.
@@ -34,6 +49,8 @@ struct Kernel {
   std::optional<model::Target> target;
   bool is_ptx = false;       // not yet through register allocation
   bool provisional = false;  // relocatable code, whose figures linking can still raise
+  // The program made or chose this code at run time, for the GPU that it ran on. On another it has other code.
+  bool is_jit = false;
 
   Origin origin;
   std::vector<Origin> other_origins;  // of the inputs that were joined to it, one of each kind
@@ -70,7 +87,7 @@ struct Kernel {
   std::optional<Int> spill_bytes() const;
 
   // The model's question for this kernel. A launch that did run implies the opt-ins that it needs; one in
-  // source code does not.
+  // source code does not, and a recording has the real ones.
   model::Launch launch(const ObservedLaunch* observed = nullptr) const;
 
   // `gpu` as this code sees it: code for an `a` target may declare more static shared memory.
@@ -112,7 +129,7 @@ void for_each_figure(Visit visit) {
 // All figures as plain numbers, for sorting and for telling copies apart. Unknown is -1.
 using FigureKey = std::vector<Int>;
 FigureKey figure_key(const Kernel& kernel);
-FigureKey figure_key(const ObservedLaunch& launch);
+FigureKey figure_key(const ObservedLaunch& launch);  // without its count and time
 
 // A kernel with one of its launches, or with none where it has none. This is one row of a list, and one case
 // for a rule. It points into the kernel, and must not outlive it.

@@ -16,6 +16,7 @@ constexpr KindName k_kind_names[] = {
     {OriginKind::listing, "listing"},       {OriginKind::compiler_log, "compiler_log"},
     {OriginKind::linker_log, "linker_log"}, {OriginKind::profile, "profile"},
     {OriginKind::triton, "triton"},         {OriginKind::source_code, "source_code"},
+    {OriginKind::trace, "trace"},           {OriginKind::recording, "recording"},
 };
 
 }  // namespace

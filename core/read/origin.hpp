@@ -44,6 +44,8 @@ enum class OriginKind {
   profile,       // Nsight Compute's
   triton,        // the metadata beside a cubin
   source_code,
+  trace,      // a timeline of PyTorch, XLA or Nsight Systems
+  recording,  // of `warpfit run`
 };
 std::string_view name_of(OriginKind kind);
 std::optional<OriginKind> find_origin_kind(std::string_view name);

@@ -59,12 +59,38 @@ void read_figure(const Json& item, const KernelFigure& figure, std::optional<mod
   value = shape_at(item, figure.key);
 }
 
+void read_launch_details(const Json& item, ObservedLaunch& launch) {
+  constexpr Int k_largest_error = 1'000'000;
+  launch.max_dynamic_shared_bytes = number_at(item, "max_dynamic_shared");
+  launch.carveout_percent = number_at(item, "carveout");
+  if (const std::string name = text_at(item, "cache_config"); !name.empty()) {
+    const auto config = model::find_cache_config(name);
+    if (!config) {
+      refuse("cache_config", "shared, l1 or equal");
+    }
+    launch.cache_config = *config;
+  }
+  launch.non_portable_cluster = flag_at(item, "non_portable_cluster");
+  launch.cooperative = flag_at(item, "cooperative");
+  if (const auto error = number_at(item, "driver_error")) {
+    launch.driver_error = static_cast<int>(std::min(*error, k_largest_error));
+  }
+  launch.count = number_at(item, "count");
+  if (const Json& time = member(item, "microseconds"); !time.is_null()) {
+    if (!time.is_number() || time < 0 || time > model::k_largest_figure) {
+      refuse("microseconds", "a time that is not negative");
+    }
+    launch.microseconds = time.get<double>();
+  }
+}
+
 std::optional<ObservedLaunch> launch_in(const Json& item) {
   ObservedLaunch launch{shape_at(item, "block", 0), shape_at(item, "grid", 0),
                         number_at(item, "dynamic_shared")};
   if (!launch.block && !launch.grid && !launch.dynamic_shared_bytes && !item.contains("launch_origin")) {
     return std::nullopt;
   }
+  read_launch_details(item, launch);
   return launch;
 }
 
@@ -97,7 +123,8 @@ void read_kernel(const Json& item, const Location& file, Build& build) {
   Kernel kernel{.name = text_at(item, "name", k_max_name_bytes),
                 .demangled = text_at(item, "demangled"),
                 .is_ptx = flag_at(item, "ptx"),
-                .provisional = flag_at(item, "provisional")};
+                .provisional = flag_at(item, "provisional"),
+                .is_jit = flag_at(item, "jit")};
   if (const Json& arch = member(item, "arch"); !arch.is_null()) {
     kernel.target = code_in(arch, "arch").target;
   }
