@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <set>
+#include <tuple>
 
 #include "core/read/select.hpp"
 
@@ -64,6 +65,39 @@ void add_file_notes(const Kernel& kernel, const std::vector<std::string>& warnin
   }
 }
 
+// Traces and recordings count their launches. Most kernels have several, and the user cannot give just one.
+bool is_counted(const read::KernelUse& use) {
+  return use.seen().count.has_value();
+}
+
+Kernel with_weightiest_launch(const std::vector<read::KernelUse>& uses) {
+  const read::KernelUse chosen = std::ranges::max(uses, {}, [](const read::KernelUse& use) {
+    const read::ObservedLaunch& launch = use.seen();
+    return std::tuple(launch.driver_error > 0, launch.microseconds, launch.count);
+  });
+  Kernel kernel = *chosen.kernel;
+  kernel.set_launches({chosen.seen()});
+  return kernel;
+}
+
+void note_chosen_launch(const Kernel& kernel, const std::vector<Kernel>& all,
+                        std::vector<model::Note>& notes) {
+  const read::KernelUse chosen = read::uses_of(kernel).front();
+  const read::FigureKey key = figure_key(chosen.seen());
+  const auto is_another = [&](const read::KernelUse& use) { return figure_key(use.seen()) != key; };
+  if (!is_counted(chosen) || std::ranges::none_of(read::uses_of(all), is_another)) {
+    return;
+  }
+  std::string_view why = chosen.seen().microseconds ? "took the most time" : "came most often";
+  if (chosen.seen().driver_error > 0) {
+    why = "failed";
+  }
+  notes.push_back(
+      {"several_launches",
+       fmt::format("Of the kernel's launches, this is the one that {}. 'warpfit inspect' lists them all.",
+                   why)});
+}
+
 Query query_of_kernel(const Kernel& kernel, model::Gpu gpu, const Fields& fields) {
   return parse_query(fields, kernel.on(std::move(gpu)), read::uses_of(kernel).front().known_launch());
 }
@@ -77,7 +111,8 @@ bool are_one_chip(const std::vector<read::Device>& devices) {
 
 const FieldSpecs& from_fields() {
   static const FieldSpecs specs{
-      {"from", FieldType::text, "Fill the query from a log or binary, or from -; other flags override it"},
+      {"from", FieldType::text,
+       "Fill the query from a log, binary or trace, or from -; other flags override it"},
       {"kernel", FieldType::text, "With --from: the kernel's name, a part of it, or a pattern with * and ?"}};
   return specs;
 }
@@ -114,6 +149,9 @@ std::optional<Kernel> KernelFile::kernel_for(const model::Gpu& gpu) const {
     return std::nullopt;
   }
   const std::vector<read::KernelUse> uses = read::uses_of(loaded);
+  if (std::ranges::all_of(uses, is_counted)) {
+    return with_weightiest_launch(uses);
+  }
   if (!all_share(uses, &read::KernelUse::launch)) {
     throw InputError(
         "from",
@@ -162,6 +200,7 @@ Query KernelFile::query(const Fields& fields, Context& context) const {
                            choices(m_build.kernels, target_name), gpu.target().name()));
   }
   add_file_notes(*kernel, m_build.warnings, gpu.notes);
+  note_chosen_launch(*kernel, m_build.kernels, gpu.notes);
   return query_of_kernel(*kernel, std::move(gpu), fields);
 }
 

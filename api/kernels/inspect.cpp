@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "api/kernels/inspect_sort.hpp"
 #include "api/query/query.hpp"
@@ -38,6 +39,31 @@ KernelFit fit_of(const read::KernelUse& use, const std::optional<model::Gpu>& ba
   return result;
 }
 
+std::optional<double> time_share_of(const read::KernelUse& use, const read::Build& build) {
+  if (!use.seen().microseconds || build.microseconds <= 0) {
+    return std::nullopt;
+  }
+  return std::min(*use.seen().microseconds / build.microseconds, 1.0);
+}
+
+// Whether a cooperative launch fits depends on the SM count, which the input may give with its GPUs.
+std::optional<model::Gpu> own_gpu_in(const read::Build& build, const Kernel& kernel) {
+  std::optional<model::Gpu> gpu = kernel.own_gpu();
+  if (!gpu) {
+    return std::nullopt;
+  }
+  std::set<Int> sm_counts;
+  for (const read::Device& device : build.devices) {
+    if (device.capability == gpu->arch.capability && device.sm_count > 0) {
+      sm_counts.insert(*device.sm_count);
+    }
+  }
+  if (sm_counts.size() == 1) {
+    gpu->set_sm_count(*sm_counts.begin());
+  }
+  return gpu;
+}
+
 std::vector<KernelRow> rows_of(const InspectAnswer& answer) {
   std::map<std::optional<model::Target>, std::optional<model::Gpu>> gpu_by_target;
   const std::vector<read::KernelUse> uses = read::uses_of(answer.build->kernels);
@@ -47,9 +73,9 @@ std::vector<KernelRow> rows_of(const InspectAnswer& answer) {
     check_budget();
     const auto [place, is_new] = gpu_by_target.try_emplace(use.kernel->target);
     if (is_new) {
-      place->second = answer.gpu ? answer.gpu : use.kernel->own_gpu();
+      place->second = answer.gpu ? answer.gpu : own_gpu_in(*answer.build, *use.kernel);
     }
-    rows.push_back({use, fit_of(use, place->second, answer.stated)});
+    rows.push_back({use, fit_of(use, place->second, answer.stated), time_share_of(use, *answer.build)});
   }
   return rows;
 }
@@ -110,7 +136,7 @@ const FieldSpecs& inspect_fields() {
 InspectAnswer answer_inspect(const std::vector<read::Input>& inputs, const Fields& fields, Context& context,
                              read::Options options) {
   InspectAnswer answer{.stated = parse_launch(fields)};
-  const std::vector<SortKey> order = parse_sort(find_field(fields, "sort").value_or(""));
+  std::vector<SortKey> order = parse_sort(find_field(fields, "sort").value_or(""));
   const std::string_view pattern = find_field(fields, "kernel").value_or("");
   if (const auto name = find_field(fields, "gpu")) {
     answer.gpu = context.lab.find_gpu(*name);
@@ -142,6 +168,9 @@ InspectAnswer answer_inspect(const std::vector<read::Input>& inputs, const Field
 
   answer.build = std::make_shared<const read::Build>(std::move(build));
   answer.rows = rows_of(answer);
+  if (order.empty() && answer.build->microseconds > 0) {
+    order = parse_sort("time");
+  }
   sort_rows(answer.rows, order);
   return answer;
 }

@@ -28,6 +28,7 @@ struct KernelFit {
 struct KernelRow {
   read::KernelUse use;
   KernelFit fit;
+  std::optional<double> time_share;  // of all launches in the input, whichever kernels were asked for
 
   const read::Kernel& kernel() const { return *use.kernel; }
 };

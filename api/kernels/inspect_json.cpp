@@ -43,6 +43,9 @@ void write_rows(JsonWriter& json, std::span<const KernelRow> rows, const model::
     json.object([&] {
       write_kernel_members(json, row.use);
       write_fit(json, row.fit);
+      if (row.time_share) {
+        json.field("time_share", row.time_share);
+      }
       write_row_query(json, row, stated);
     });
   }

@@ -22,15 +22,6 @@ SortValue sort_value(const std::optional<Number>& number) {
   return static_cast<double>(*number);
 }
 
-SortValue all_shared_bytes(const KernelRow& row) {
-  const auto fixed = row.kernel().static_shared_bytes;
-  const auto dynamic = row.use.seen().dynamic_shared_bytes;
-  if (!fixed && !dynamic) {
-    return std::nullopt;
-  }
-  return static_cast<double>(fixed.value_or(0)) + static_cast<double>(dynamic.value_or(0));
-}
-
 struct SortColumn {
   std::string_view name;
   bool largest_first;
@@ -45,13 +36,15 @@ constexpr SortColumn k_sort_columns[] = {
     {"arch", false, [](const KernelRow& row) -> SortValue { return row.kernel().target; }},
     {"source", false, [](const KernelRow& row) -> SortValue { return row.use.location().text(); }},
     {"registers", true, [](const KernelRow& row) { return sort_value(row.kernel().registers); }},
-    {"shared", true, all_shared_bytes},
+    {"shared", true, [](const KernelRow& row) { return sort_value(row.use.shared_bytes()); }},
     {"static_shared", true,
      [](const KernelRow& row) { return sort_value(row.kernel().static_shared_bytes); }},
     {"stack", true, [](const KernelRow& row) { return sort_value(row.kernel().stack_bytes); }},
     {"spills", true, [](const KernelRow& row) { return sort_value(row.kernel().spill_bytes()); }},
     {"max_block", false, [](const KernelRow& row) { return sort_value(row.fit.max_block); }},
     {"occupancy", false, [](const KernelRow& row) { return sort_value(row.fit.occupancy); }},
+    {"time", true, [](const KernelRow& row) { return sort_value(row.use.seen().microseconds); }},
+    {"count", true, [](const KernelRow& row) { return sort_value(row.use.seen().count); }},
 };
 
 std::size_t find_sort_column(std::string name, std::string_view as_typed) {

@@ -10,8 +10,8 @@
 namespace warpfit::api {
 
 constexpr std::string_view k_sort_help =
-    "name, arch, source, registers, shared, stack, spills, max_block or occupancy; the worst come first, "
-    "unless the key ends in :asc or :desc";
+    "name, arch, source, registers, shared, stack, spills, max_block, occupancy, time or count; the worst "
+    "come first, unless the key ends in :asc or :desc";
 
 struct SortKey {
   std::size_t column = 0;

@@ -58,6 +58,7 @@ void write_launch_details(JsonWriter& json, const read::ObservedLaunch& launch) 
       json.field(key, value);
     }
   };
+  write_known("total_shared", launch.total_shared_bytes);
   write_known("max_dynamic_shared", launch.max_dynamic_shared_bytes);
   write_known("carveout", launch.carveout_percent);
   if (launch.cache_config != model::CacheConfig::none) {
@@ -121,6 +122,9 @@ void write_loss_members(JsonWriter& json, const read::Loss& loss) {
 }
 
 void write_build_members(JsonWriter& json, const read::Build& build) {
+  if (build.microseconds > 0) {
+    json.field("microseconds", build.microseconds);
+  }
   json.key("targets").objects(build.targets, [&](const read::BuiltCode& built) {
     json.field("name", built.code.name()).field("ptx_version", version_text(built.ptx_version));
   });

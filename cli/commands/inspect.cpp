@@ -40,13 +40,14 @@ ExitStatus run_inspect(const Invocation& invocation, api::Context& context) {
 }  // namespace
 
 std::vector<Command> inspect_commands() {
-  return {{"inspect", "List the kernels in a build log, a binary, PTX, a package or a directory",
+  return {{"inspect", "List the kernels in a build log, a binary, PTX, a trace, a package or a directory",
            api::merged(api::inspect_fields(),
                        {{"csv", api::FieldType::boolean, "Print the kernels as CSV"},
                         {"full", api::FieldType::boolean, "Show every row and whole names in the table"}}),
            "warpfit inspect build/app --gpu 'RTX 3090' --block 256\n"
            "nvcc -Xptxas -v -c kernel.cu 2>&1 | warpfit inspect -\n"
            "warpfit inspect libmine.so --kernel 'gemm*' --sort registers\n"
+           "warpfit inspect trace.json.gz\n"
            "warpfit inspect ~/.triton/cache",
            run_inspect, "FILE..."}};
 }

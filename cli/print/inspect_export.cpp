@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/print/inspect.hpp"
 #include "cli/print/terminal.hpp"
 #include "core/util/utf8.hpp"
@@ -52,15 +54,42 @@ std::string cell(const std::optional<T>& value) {
   return value ? cell(*value) : "";
 }
 
-std::string csv_heading() {
+// A column that most inputs have nothing for, and that is then left out.
+struct LaunchColumn {
+  std::string_view heading;
+  std::string (*cell)(const api::KernelRow&);
+};
+
+constexpr LaunchColumn k_launch_columns[] = {
+    {"count", [](const api::KernelRow& row) { return cell(row.use.seen().count); }},
+    {"microseconds", [](const api::KernelRow& row) { return cell(row.use.seen().microseconds); }},
+    {"time_share", [](const api::KernelRow& row) { return cell(row.time_share); }},
+    {"total_shared", [](const api::KernelRow& row) { return cell(row.use.seen().total_shared_bytes); }},
+    {"driver_error", [](const api::KernelRow& row) { return cell(row.use.seen().driver_error); }},
+};
+
+std::vector<LaunchColumn> known_launch_columns(const std::vector<api::KernelRow>& rows) {
+  std::vector<LaunchColumn> known;
+  for (const LaunchColumn& column : k_launch_columns) {
+    if (std::ranges::any_of(rows, [&](const api::KernelRow& row) { return !column.cell(row).empty(); })) {
+      known.push_back(column);
+    }
+  }
+  return known;
+}
+
+std::string csv_heading(const std::vector<LaunchColumn>& last_columns) {
   std::string heading = "name,demangled,arch,ptx,";
   read::for_each_figure(
       [&](const read::KernelFigure& figure, auto /*member*/) { heading.append(figure.key).append(","); });
-  return heading +
-         "block,grid,dynamic_shared,provisional,source,max_block,launches,blocks_per_sm,occupancy,reason\n";
+  heading += "block,grid,dynamic_shared,provisional,source,max_block,launches,blocks_per_sm,occupancy,reason";
+  for (const LaunchColumn& column : last_columns) {
+    heading.append(",").append(column.heading);
+  }
+  return heading + "\n";
 }
 
-std::string csv_line(const api::KernelRow& row) {
+std::string csv_line(const api::KernelRow& row, const std::vector<LaunchColumn>& last_columns) {
   const read::Kernel& kernel = row.kernel();
   const read::ObservedLaunch& seen = row.use.seen();
   const api::KernelFit& fit = row.fit;
@@ -73,15 +102,19 @@ std::string csv_line(const api::KernelRow& row) {
                {cell(fit.block), cell(seen.grid), cell(seen.dynamic_shared_bytes), cell(kernel.provisional),
                 text_cell(row.use.location().text()), cell(fit.max_block), cell(fit.launches),
                 cell(fit.blocks_per_sm), cell(fit.occupancy), cell(fit.reason)});
+  for (const LaunchColumn& column : last_columns) {
+    cells.push_back(column.cell(row));
+  }
   return joined(cells, ",") + "\n";
 }
 
 }  // namespace
 
 void print_inspect_csv(const api::InspectAnswer& answer) {
-  print(csv_heading());
+  const std::vector<LaunchColumn> last_columns = known_launch_columns(answer.rows);
+  print(csv_heading(last_columns));
   for (const api::KernelRow& row : answer.rows) {
-    print(csv_line(row));
+    print(csv_line(row, last_columns));
   }
   for (const std::string& warning : answer.build->warnings) {
     print_message(warning);

@@ -60,6 +60,37 @@ std::string row_limit_cell(const KernelRow& row) {
   return joined(names, ",");
 }
 
+std::string time_cell(const KernelRow& row) {
+  constexpr double k_least_shown = 0.0005;
+  if (!row.time_share) {
+    return "";
+  }
+  if (*row.time_share < k_least_shown) {
+    return "<0.1%";
+  }
+  return fmt::format("{:.1f}%", *row.time_share * 100);
+}
+
+bool has_count(const KernelRow& row) {
+  return row.use.seen().count.has_value();
+}
+
+std::string count_cell(const KernelRow& row) {
+  return has_count(row) ? figure_cell(row.use.seen().count) : "";
+}
+
+bool was_refused(const KernelRow& row) {
+  return row.use.seen().driver_error.value_or(0) != 0;
+}
+
+std::string driver_error_cell(const KernelRow& row) {
+  return was_refused(row) ? figure_cell(row.use.seen().driver_error) : "";
+}
+
+bool has_only_total_shared(const KernelRow& row) {
+  return row.use.seen().total_shared_bytes.has_value();
+}
+
 bool has_block(const KernelRow& row) {
   return row.fit.block.has_value();
 }
@@ -72,11 +103,16 @@ struct FigureColumn {
 };
 
 constexpr FigureColumn k_figure_columns[] = {
+    {">Time", time_cell, [](const KernelRow& row) { return row.time_share.has_value(); }},
+    {">Count", count_cell, has_count},
+    {">Driver error", driver_error_cell, was_refused},
     {"Target", target_cell},
     {">Regs", [](const KernelRow& row) { return figure_cell(row.kernel().registers); }},
     {">Shared", [](const KernelRow& row) { return figure_cell(row.kernel().static_shared_bytes); }},
     {">Dynamic", [](const KernelRow& row) { return figure_cell(row.use.seen().dynamic_shared_bytes); },
      [](const KernelRow& row) { return row.use.seen().dynamic_shared_bytes.has_value(); }},
+    {">All shared", [](const KernelRow& row) { return figure_cell(row.use.shared_bytes()); },
+     has_only_total_shared},
     {">Stack", [](const KernelRow& row) { return figure_cell(row.kernel().stack_bytes); },
      [](const KernelRow& row) { return row.kernel().stack_bytes > 0; }},
     {">Spills", spills_cell, [](const KernelRow& row) { return row.kernel().spill_bytes() > 0; }},
@@ -84,6 +120,8 @@ constexpr FigureColumn k_figure_columns[] = {
      [](const KernelRow& row) { return row.use.cluster().has_value(); }},
     {">Max block", [](const KernelRow& row) { return figure_cell(row.fit.max_block); }},
     {">Block", [](const KernelRow& row) { return shape_cell(row.fit.block); }, has_block},
+    // Counted launches often differ in nothing else.
+    {">Grid", [](const KernelRow& row) { return shape_cell(row.use.seen().grid); }, has_count},
     {">Occupancy", row_occupancy_cell, has_block},
     {"Limited by", row_limit_cell, has_block},
 };
@@ -108,10 +146,12 @@ std::size_t width_of(const std::vector<FilledColumn>& columns) {
 }
 
 std::vector<FilledColumn> figure_columns(KernelRows rows, bool all_have_one_block) {
+  const bool shows_total = std::ranges::any_of(rows, has_only_total_shared);
   std::vector<FilledColumn> columns;
   for (const FigureColumn& column : k_figure_columns) {
     const bool is_in_summary = all_have_one_block && column.heading == ">Block";
-    if (!is_in_summary && std::ranges::any_of(rows, column.matters)) {
+    const bool is_in_total = shows_total && (column.heading == ">Shared" || column.heading == ">Dynamic");
+    if (!is_in_summary && !is_in_total && std::ranges::any_of(rows, column.matters)) {
       FilledColumn& filled = columns.emplace_back(FilledColumn{std::string(column.heading)});
       std::ranges::transform(rows, std::back_inserter(filled.cells), column.cell);
     }
@@ -156,7 +196,8 @@ void print_columns(KernelRows rows, std::vector<FilledColumn> columns) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     std::ranges::transform(columns, cells.begin(),
                            [&](FilledColumn& column) { return std::move(column.cells[i]); });
-    table.add(cells, rows[i].fit.reason ? Style::bad : Style::plain);
+    const bool fails = rows[i].fit.reason || was_refused(rows[i]);
+    table.add(cells, fails ? Style::bad : Style::plain);
   }
   table.print();
 }
@@ -182,12 +223,23 @@ std::string inspect_summary(const api::InspectAnswer& answer) {
   }
   text += ".";
   if (!targets.empty()) {
-    text += " Built for " + listed(targets) + ".";
+    const auto is_traced = [](const read::Kernel& kernel) {
+      return kernel.origin.kind == read::OriginKind::trace;
+    };
+    const bool shows_no_build = !build.kernels.empty() && std::ranges::all_of(build.kernels, is_traced);
+    text += (shows_no_build ? " Run on " : " Built for ") + listed(targets) + ".";
+  }
+  if (build.microseconds > 0) {
+    text += fmt::format(" Time is the share of {:.3f} ms in all kernels.", build.microseconds / 1000);
   }
   if (!build.losses.empty()) {
     text += " Some input was not read, so the list may be incomplete.";
   }
   return text;
+}
+
+bool lacks_bounds(const KernelRow& row) {
+  return row.fit.max_block && !row.kernel().shows_bounds() && !row.kernel().max_threads;
 }
 
 std::vector<model::Note> notes_on(const api::InspectAnswer& answer, bool any_shortened) {
@@ -209,11 +261,18 @@ std::vector<model::Note> notes_on(const api::InspectAnswer& answer, bool any_sho
       "The input does not name every kernel's target. Add --gpu for the largest block and the occupancy.");
   note_if(
       [](const KernelRow& row) {
-        return row.fit.max_block && !row.kernel().shows_bounds() && !row.kernel().max_threads;
+        return lacks_bounds(row) && row.kernel().origin.kind != read::OriginKind::trace;
       },
       "A log does not show __launch_bounds__, which can lower the largest block. The binary does.");
+  note_if(
+      [](const KernelRow& row) {
+        return lacks_bounds(row) && row.kernel().origin.kind == read::OriginKind::trace;
+      },
+      "A trace does not show __launch_bounds__, which can lower the largest block. The binary does.");
+  note_if(has_only_total_shared,
+          "PyTorch gives static and dynamic shared memory as one figure. The binary tells them apart.");
   if (!answer.stated.has("dynamic_shared")) {
-    note_if([](const KernelRow& row) { return row.fit.occupancy && !row.use.seen().dynamic_shared_bytes; },
+    note_if([](const KernelRow& row) { return row.fit.occupancy && !row.use.seen().knows_shared(); },
             "A build does not record dynamic shared memory, so none is counted. --dynamic-shared sets it.");
   }
   if (any_shortened) {

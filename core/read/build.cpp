@@ -11,6 +11,13 @@
 
 namespace warpfit::read {
 
+std::optional<model::Capability> capability_of(std::optional<Int> major, std::optional<Int> minor) {
+  if (!major || !minor || *major < 1 || *major > 99 || *minor < 0 || *minor > 9) {
+    return std::nullopt;
+  }
+  return model::Capability{static_cast<int>(*major), static_cast<int>(*minor)};
+}
+
 void Build::add_target(const BuiltCode& built) {
   const auto place = std::ranges::lower_bound(targets, built.code, {}, &BuiltCode::code);
   if (place == targets.end() || place->code != built.code) {

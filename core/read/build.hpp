@@ -12,13 +12,18 @@
 
 namespace warpfit::read {
 
-// A GPU that deviceQuery's output describes.
+// A GPU that deviceQuery's output describes, or that ran the kernels of a trace.
 struct Device {
   std::string name;
   std::optional<model::Capability> capability;
   std::optional<Int> sm_count;
   std::optional<int> driver_cuda_version;  // 12070 is 12.7
+
+  bool operator==(const Device&) const = default;
 };
+
+// From the two numbers that profilers give. Nullopt where one is missing, or is that of no GPU.
+std::optional<model::Capability> capability_of(std::optional<Int> major, std::optional<Int> minor);
 
 // One target that the input holds code for.
 struct BuiltCode {
@@ -30,6 +35,7 @@ struct BuiltCode {
 struct Module {
   Location location;  // the same as that of its kernels' origin
   std::vector<model::Code> codes;
+  bool is_recorded = false;  // as a recording describes it
 };
 
 // A launch from an input that names the kernel, and says nothing else of it.
@@ -53,6 +59,9 @@ struct Build {
   std::vector<Loss> losses;
   std::vector<std::string> warnings;  // what is in doubt; once joined, also the first losses' messages
   bool has_binary = false;            // so `targets` is all that the code was built for
+  // The time of all launches. Those of `kernels` do not add up to it, since each target has its own copy.
+  double microseconds = 0;
+  std::vector<BuiltCode> recorded_targets;  // until the join, which moves those that still apply to `targets`
 
   void add_target(const BuiltCode& built);
   void drop_modules_without_kernels();

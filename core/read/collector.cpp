@@ -78,6 +78,10 @@ void Collector::count_kernels(const std::vector<Kernel>& kernels) {
   const std::scoped_lock lock(m_room_mutex);
   for (const Kernel& kernel : kernels) {
     m_kernel_room.take(kernel.text_bytes());
+    // Each further launch is one more row of an answer.
+    for (std::size_t i = 1; i < kernel.launches().size(); ++i) {
+      m_kernel_room.take(kernel.name.size());
+    }
   }
 }
 
@@ -109,7 +113,9 @@ void Collector::add_counted(Build part) {
   append(m_build.unclaimed_launches, part.unclaimed_launches);
   append(m_build.devices, part.devices);
   append(m_build.modules, part.modules);
+  append(m_build.recorded_targets, part.recorded_targets);
   m_build.has_binary = m_build.has_binary || part.has_binary;
+  m_build.microseconds += part.microseconds;
   for (const BuiltCode& built : part.targets) {
     m_build.add_target(built);
   }
@@ -118,6 +124,12 @@ void Collector::add_counted(Build part) {
   }
   for (std::string& warning : part.warnings) {
     warn(std::move(warning));
+  }
+}
+
+void Collector::add_device_once(const Device& device) {
+  if (std::ranges::find(m_build.devices, device) == m_build.devices.end()) {
+    add({.devices = {device}});
   }
 }
 
@@ -212,7 +224,7 @@ Build Collector::finish() {
   }
   for (const Kernel& kernel : m_build.kernels) {
     // A profile names the GPU that ran the code, which may have compiled the binary's PTX.
-    const bool names_only_a_gpu = m_build.has_binary && kernel.origin.kind == OriginKind::profile;
+    const bool names_only_a_gpu = m_build.has_binary && is_profiler(kernel.origin.kind);
     if (const auto code = kernel.code(); code && !names_only_a_gpu) {
       m_build.add_target({*code});
     }

@@ -36,6 +36,8 @@ class Collector {
   void add(Build part);
   // For a part whose kernels went through count_kernels.
   void add_counted(Build part);
+  // The traces of a job's ranks each describe the same GPU.
+  void add_device_once(const Device& device);
   void expect_kernels(std::size_t count);
   void warn(std::string warning);
   void add_loss(const Location& location, std::string message);

@@ -20,7 +20,8 @@ void add_to_key(FigureKey& key, const std::optional<model::Dim3>& figure) {
 
 void ObservedLaunch::add_up(const ObservedLaunch& other) {
   if (other.count) {
-    count = std::min(count.value_or(0), model::k_largest_figure) + std::min(*other.count, model::k_largest_figure);
+    count = std::min(count.value_or(0), model::k_largest_figure) +
+            std::min(*other.count, model::k_largest_figure);
   }
   if (other.microseconds) {
     microseconds = microseconds.value_or(0) + *other.microseconds;
@@ -86,6 +87,11 @@ model::Launch Kernel::launch(const ObservedLaunch* observed) const {
   }
   result.grid = observed->grid;
   result.dynamic_shared_bytes = observed->dynamic_shared_bytes.value_or(0);
+  if (observed->total_shared_bytes) {
+    // Only the sum decides how many blocks fit, so what is not known to be static counts as dynamic.
+    result.dynamic_shared_bytes =
+        std::max<Int>(*observed->total_shared_bytes - result.static_shared_bytes, 0);
+  }
   result.max_dynamic_shared_bytes = observed->max_dynamic_shared_bytes;
   result.carveout_percent = observed->carveout_percent;
   result.cache_config = observed->cache_config;
@@ -95,7 +101,8 @@ model::Launch Kernel::launch(const ObservedLaunch* observed) const {
     return result;
   }
   const Int room_without_opt_in = model::Generation().shared_default_bytes - result.static_shared_bytes;
-  if (!result.max_dynamic_shared_bytes && result.dynamic_shared_bytes > std::max<Int>(room_without_opt_in, 0)) {
+  if (!result.max_dynamic_shared_bytes &&
+      result.dynamic_shared_bytes > std::max<Int>(room_without_opt_in, 0)) {
     result.max_dynamic_shared_bytes = model::k_opt_in_max;
   }
   result.non_portable_cluster = result.cluster && result.cluster->volume() > k_portable_cluster;
@@ -125,9 +132,12 @@ FigureKey figure_key(const Kernel& kernel) {
 }
 
 FigureKey figure_key(const ObservedLaunch& launch) {
+  constexpr std::size_t k_room = 17;
   FigureKey key;
+  key.reserve(k_room);
   add_to_key(key, launch.block);
   add_to_key(key, launch.dynamic_shared_bytes);
+  add_to_key(key, launch.total_shared_bytes);
   add_to_key(key, launch.cluster);
   add_to_key(key, launch.grid);
   add_to_key(key, launch.max_dynamic_shared_bytes);
@@ -143,7 +153,7 @@ model::StatedLaunch KernelUse::known_launch() const {
   if (kernel->static_shared_bytes) {
     known.state("static_shared");
   }
-  if (seen().dynamic_shared_bytes) {
+  if (seen().knows_shared()) {
     known.state("dynamic_shared");
   }
   if (kernel->barriers) {
@@ -155,6 +165,15 @@ model::StatedLaunch KernelUse::known_launch() const {
 const ObservedLaunch& KernelUse::seen() const {
   static const ObservedLaunch nothing;
   return observed != nullptr ? *observed : nothing;
+}
+
+std::optional<Int> KernelUse::shared_bytes() const {
+  if (!kernel->static_shared_bytes && !seen().knows_shared()) {
+    return std::nullopt;
+  }
+  const model::Launch sizes = launch();
+  return std::min(sizes.static_shared_bytes, model::k_largest_figure) +
+         std::min(sizes.dynamic_shared_bytes, model::k_largest_figure);
 }
 
 const Location& KernelUse::location() const {

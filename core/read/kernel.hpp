@@ -38,6 +38,11 @@ struct ObservedLaunch {
   std::optional<Int> count;            // of the launches that were alike
   std::optional<double> microseconds;  // of them all together
 
+  // Static and dynamic together, as PyTorch gives them. The join turns it into the two where it can, so a
+  // launch has this or dynamic_shared_bytes.
+  std::optional<Int> total_shared_bytes;
+
+  bool knows_shared() const { return dynamic_shared_bytes || total_shared_bytes; }
   // For another record of the same launch.
   void add_up(const ObservedLaunch& other);
 };
@@ -49,7 +54,8 @@ struct Kernel {
   std::optional<model::Target> target;
   bool is_ptx = false;       // not yet through register allocation
   bool provisional = false;  // relocatable code, whose figures linking can still raise
-  // The program made or chose this code at run time, for the GPU that it ran on. On another it has other code.
+  // The program made or chose this code at run time, for the GPU that it ran on. On another it has other
+  // code.
   bool is_jit = false;
 
   Origin origin;
@@ -144,6 +150,8 @@ struct KernelUse {
   const ObservedLaunch& seen() const;
   // The code's own cluster, or else the launch's.
   std::optional<model::Dim3> cluster() const { return kernel->cluster ? kernel->cluster : seen().cluster; }
+  // Static and dynamic together, as far as either is known.
+  std::optional<Int> shared_bytes() const;
   // A member that for_each_figure gives, as it is in this use.
   std::optional<Int> figure(std::optional<Int> Kernel::*member) const { return kernel->*member; }
   std::optional<model::Dim3> figure(std::optional<model::Dim3> Kernel::*member) const {

@@ -17,6 +17,11 @@ constexpr std::size_t k_max_members = 1'000'000;         // of all archives toge
 constexpr std::size_t k_max_member_name_bytes = 1024;
 constexpr int k_max_archive_depth = 10;  // each archive and each compression counts
 constexpr int k_max_directory_depth = 64;
+// Of one trace. Launches that are alike count once, and those past the first limit lose their grids.
+constexpr std::size_t k_max_trace_grids = 50'000;
+constexpr std::size_t k_max_trace_launches = 60'000;
+constexpr std::size_t k_max_trace_kernels = 20'000;
+constexpr std::size_t k_max_trace_name_bytes = std::size_t{16} << 20U;
 constexpr std::size_t k_max_warnings = 200;
 constexpr std::size_t k_max_losses = 10'000;
 

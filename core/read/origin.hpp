@@ -47,6 +47,10 @@ enum class OriginKind {
   trace,      // a timeline of PyTorch, XLA or Nsight Systems
   recording,  // of `warpfit run`
 };
+// Whether it tells of code that ran, and of its launches, without holding that code.
+constexpr bool is_profiler(OriginKind kind) {
+  return kind == OriginKind::profile || kind == OriginKind::trace || kind == OriginKind::recording;
+}
 std::string_view name_of(OriginKind kind);
 std::optional<OriginKind> find_origin_kind(std::string_view name);
 

@@ -122,7 +122,7 @@ InputError no_kernel_error(const Build& build, const std::vector<Input>& inputs)
         "It is built for the GPU, but no __global__ function is defined or instantiated in it.");
   }
   lines.emplace_back(
-      "Give a cubin, PTX, an object, a library or an executable that nvcc built, or the log of a "
+      "Give a cubin, PTX, an object, a library or an executable that nvcc built, a trace, or the log of a "
       "build with -Xptxas -v: nvcc -Xptxas -v -c kernel.cu 2> build.log");
   return {"", joined(lines, "\n")};
 }

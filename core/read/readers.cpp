@@ -13,6 +13,9 @@
 #include "core/read/limits.hpp"
 #include "core/read/ptx/ptx_file.hpp"
 #include "core/read/text/log_file.hpp"
+#include "core/read/trace/chrome_trace.hpp"
+#include "core/read/trace/native_report.hpp"
+#include "core/read/trace/nsight_systems.hpp"
 #include "core/read/unread.hpp"
 #include "core/util/decode.hpp"
 #include "core/util/error.hpp"
@@ -42,6 +45,10 @@ constexpr Reader k_readers[] = {
     {Holds::members, is_tar, read_tar},
     {Holds::members, is_static_library, read_static_library},
     {Holds::members, is_unsupported_archive, refuse_archive},
+    {Holds::code, is_framework_trace, read_chrome_trace},
+    {Holds::report, is_other_trace, read_chrome_trace},
+    {Holds::code, is_database, read_nsight_systems},
+    {Holds::report, is_native_report, refuse_native_report},
     {Holds::code, is_triton_metadata, read_triton_metadata},
     {Holds::report, is_saved_build, read_saved_build},
     {Holds::code, is_ptx_file, read_ptx_file},

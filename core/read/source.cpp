@@ -19,7 +19,6 @@ namespace warpfit::read {
 namespace {
 
 constexpr std::size_t k_head_bytes = std::size_t{64} << 10U;
-constexpr std::size_t k_piece_bytes = std::size_t{256} << 10U;
 
 std::FILE* open_for_reading(const std::string& path) {
   if (path == "-") {
@@ -89,11 +88,11 @@ std::string_view Source::read_piece(std::size_t size) {
   return {bytes, done};
 }
 
-std::string_view Source::next() {
+std::string_view Source::next(std::size_t piece_bytes) {
   if (!std::exchange(m_head_given, true)) {
     return m_head;
   }
-  return read_piece(k_piece_bytes);
+  return read_piece(piece_bytes);
 }
 
 void Source::start_over(Region bytes) {

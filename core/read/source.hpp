@@ -34,7 +34,7 @@ class Source {
   std::string_view head() const { return m_head; }
 
   // The content piece by piece, the head first; empty at the end. A piece lasts until the next call.
-  std::string_view next();
+  std::string_view next(std::size_t piece_bytes = std::size_t{256} << 10U);
 
   // The next two take the place of next(). After either, next() starts at the beginning, so that another
   // reader can try. Both throw LimitError.

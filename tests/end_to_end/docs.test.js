@@ -22,6 +22,7 @@ cpSync(join(root, 'examples/cuda-project/filter.cu'), join(folder, 'kernel.cu'))
 for (const name of ['app', 'old/app', 'build/app', 'kernels.o', 'libkernels.so']) {
   cpSync(data('binaries/kernels.o'), join(folder, name));
 }
+cpSync(data('traces/jax_h200.trace.json.gz'), join(folder, 'jax.trace.json.gz'));
 const built = answer(['inspect', data('binaries/kernels.o')]).kernels;
 writeFileSync(join(folder, 'build.log'), log + ptxasLog(built.map((kernel) => ({ ...kernel, shared: kernel.static_shared }))));
 writeFileSync(join(folder, 'run.log'), 'CUDA error: too many resources requested for launch\n');

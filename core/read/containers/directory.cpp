@@ -134,6 +134,20 @@ void drop_compiled_ptx(std::vector<Input>& files) {
   });
 }
 
+// JAX writes its trace a second time for Perfetto.
+void drop_repeated_traces(std::vector<Input>& files) {
+  const auto folder_of = [](const Input& file) { return file.path.substr(0, file.path.rfind('/')); };
+  std::set<std::string> folders;
+  for (const Input& file : files) {
+    if (file.path.ends_with(".trace.json.gz")) {
+      folders.insert(folder_of(file));
+    }
+  }
+  std::erase_if(files, [&](const Input& file) {
+    return file.path.ends_with("/perfetto_trace.json.gz") && folders.contains(folder_of(file));
+  });
+}
+
 void read_found(const Input& file, Pass pass, Collector& collector) {
   collector.report({file.name});
   std::optional<Source> source;
@@ -157,6 +171,7 @@ bool is_directory(const std::string& path) {
 void read_directory(const Input& directory, Pass pass, Collector& collector) {
   std::vector<Input> files = FolderWalk(collector).files_below(directory);
   drop_compiled_ptx(files);
+  drop_repeated_traces(files);
   // Triton's metadata goes before its cubins, for Collector::show_image.
   std::ranges::stable_partition(files, [](const Input& file) { return file.path.ends_with(".json"); });
   for (const Input& file : files) {

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "core/read/join/steps.hpp"
 #include "core/read/limits.hpp"
@@ -27,8 +29,7 @@ void group_by_identity(JoinState& state) {
   std::unordered_map<std::string_view, std::size_t> group_by_name;
   for (Kernel& kernel : state.build.kernels) {
     check_budget();
-    if (kernel.name.empty() || kernel.origin.kind == OriginKind::profile ||
-        state.absorbed.contains(&kernel)) {
+    if (kernel.name.empty() || is_profiler(kernel.origin.kind) || state.absorbed.contains(&kernel)) {
       continue;
     }
     const auto [named, is_new_name] = group_by_name.try_emplace(kernel.name);
@@ -55,6 +56,36 @@ void remove_absorbed(JoinState& state) {
   }
   state.build.kernels = std::move(kept);
   state.build.drop_modules_without_kernels();
+}
+
+// A recording tells of the fatbins that ran, and a newer build may have other targets. So it speaks only for
+// the files that were not given again, and for the kernels that it still has.
+void settle_recorded_targets(Build& build) {
+  if (build.recorded_targets.empty() && std::ranges::none_of(build.modules, &Module::is_recorded)) {
+    return;
+  }
+  std::set<Location> given;
+  for (const Module& module : build.modules) {
+    if (!module.is_recorded) {
+      given.insert(module.location);
+    }
+  }
+  std::erase_if(build.modules,
+                [&](const Module& module) { return module.is_recorded && given.contains(module.location); });
+  build.has_binary = build.has_binary || !build.modules.empty();
+
+  std::set<std::optional<model::Code>> in_use;
+  for (const Module& module : build.modules) {
+    in_use.insert(module.codes.begin(), module.codes.end());
+  }
+  for (const Kernel& kernel : build.kernels) {
+    in_use.insert(kernel.code());
+  }
+  for (const BuiltCode& built : std::exchange(build.recorded_targets, {})) {
+    if (in_use.contains(built.code)) {
+      build.add_target(built);
+    }
+  }
 }
 
 void take_origin(Kernel& kernel, const Origin& origin, JoinState& state) {
@@ -129,13 +160,17 @@ std::vector<std::string> join(Build& build, std::size_t max_uses) {
   JoinState state{build, max_uses};
   join_triton(state);
   fold_launches(state);
+  settle_unshared(state);
   if (has_records_to_join(build.kernels)) {
     group_by_identity(state);
     join_compiled(state);
     join_profiles(state);
   }
+  // Only now, since join_profiles tells the targets of one recording from two recordings by their locations.
+  fold_recordings(state);
   join_source_code(state);
   remove_absorbed(state);
+  settle_recorded_targets(build);
   return std::move(state.warnings);
 }
 

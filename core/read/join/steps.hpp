@@ -1,11 +1,13 @@
 #pragma once
 
 // What the steps of join() share. compiled.cpp joins what the compilers' tools say of a kernel, and
-// launches.cpp hands it its launches.
+// launches.cpp and profiles.cpp hand it its launches.
 
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "core/read/build.hpp"
@@ -36,6 +38,35 @@ struct JoinState {
   void warn(std::string warning);
 };
 
+// Launches in the order in which they first came. Those that are alike add up.
+class DistinctLaunches {
+ public:
+  explicit DistinctLaunches(std::span<const ObservedLaunch> first = {}) { add(first); }
+
+  void add(std::span<const ObservedLaunch> launches);
+  std::vector<ObservedLaunch> take() {
+    m_places.clear();
+    return std::exchange(m_all, {});
+  }
+
+ private:
+  std::map<std::pair<OriginKind, FigureKey>, std::size_t> m_places;
+  std::vector<ObservedLaunch> m_all;
+};
+
+// The launches that kernels gain in one step. Setting them all at once keeps the work linear.
+class GainedLaunches {
+ public:
+  explicit GainedLaunches(JoinState& state) : m_state(state) {}
+
+  void add(Kernel& kernel, std::span<const ObservedLaunch> launches);
+  void hand_over();
+
+ private:
+  JoinState& m_state;
+  std::map<Kernel*, DistinctLaunches> m_launches;
+};
+
 // Gives `kernel` the figures that only `other` has, and its origins.
 void take_figures(Kernel& kernel, const Kernel& other, JoinState& state);
 
@@ -50,6 +81,10 @@ void join_compiled(JoinState& state);
 
 // Makes one record of those that differ only in their launch.
 void fold_launches(JoinState& state);
+// The same for the records of different recordings.
+void fold_recordings(JoinState& state);
+// A kernel that once ran with no shared memory at all has none that is static.
+void settle_unshared(JoinState& state);
 void join_triton(JoinState& state);
 void join_profiles(JoinState& state);
 void join_source_code(JoinState& state);

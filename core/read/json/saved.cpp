@@ -42,6 +42,8 @@ class SavedBuildParser {
     if (!m_has_losses) {
       infer_losses(m_location, m_build);
     }
+    mark_if_recording();
+    m_build.microseconds = m_microseconds.value_or(time_of_rows());
     return std::move(m_build);
   }
 
@@ -55,6 +57,28 @@ class SavedBuildParser {
 
   // Room for the longest name, with every character escaped.
   static constexpr std::size_t k_max_token_bytes = 8 * k_max_demangled_bytes;
+
+  // The join lets a build that is given beside a recording take the place of its fatbins and targets.
+  void mark_if_recording() {
+    const auto is_recorded = [](const Kernel& kernel) { return kernel.origin.kind == OriginKind::recording; };
+    if (m_build.kernels.empty() || !std::ranges::all_of(m_build.kernels, is_recorded)) {
+      return;
+    }
+    for (Module& module : m_build.modules) {
+      module.is_recorded = true;
+    }
+    m_build.recorded_targets.swap(m_build.targets);
+    m_build.has_binary = false;
+  }
+
+  // For a file that does not give the time of all launches.
+  double time_of_rows() const {
+    double microseconds = 0;
+    for (const KernelUse& use : uses_of(m_build.kernels)) {
+      microseconds += use.seen().microseconds.value_or(0);
+    }
+    return microseconds;
+  }
 
   void require_short_tokens(std::string_view text) {
     const JsonExtent extent = measure_json(text);
@@ -100,6 +124,8 @@ class SavedBuildParser {
       m_values = 0;
     } else if (event == Event::value && m_key == "format_version") {
       m_version = value;
+    } else if (event == Event::value && m_key == "microseconds" && value.is_number() && value >= 0) {
+      m_microseconds = std::min<double>(value.get<double>(), model::k_largest_figure);
     } else if (event == Event::object_start) {
       m_read_item = nullptr;
     } else if (event == Event::array_start) {
@@ -158,6 +184,7 @@ class SavedBuildParser {
   Build m_build;
   std::string m_fault;
   std::optional<Json> m_version;
+  std::optional<double> m_microseconds;
   bool m_has_kernels = false;
   bool m_has_losses = false;
   std::string m_key;  // the top-level key that is being read

@@ -62,6 +62,9 @@ void read_figure(const Json& item, const KernelFigure& figure, std::optional<mod
 void read_launch_details(const Json& item, ObservedLaunch& launch) {
   constexpr Int k_largest_error = 1'000'000;
   launch.max_dynamic_shared_bytes = number_at(item, "max_dynamic_shared");
+  if (!launch.dynamic_shared_bytes) {
+    launch.total_shared_bytes = number_at(item, "total_shared");
+  }
   launch.carveout_percent = number_at(item, "carveout");
   if (const std::string name = text_at(item, "cache_config"); !name.empty()) {
     const auto config = model::find_cache_config(name);

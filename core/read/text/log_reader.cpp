@@ -60,6 +60,8 @@ void LogReader::State::read_line(std::string_view raw) {
   }
   if (has(Phrase::launch_header)) {
     profiler.read_header(body, place);
+  } else if (has(Phrase::summary_gpu)) {
+    profiler.read_summary_gpu(body);
   }
   for (const Statement& statement : statements) {
     check_budget();
@@ -89,6 +91,7 @@ void LogReader::State::read_statement(const Statement& statement) {
     case Phrase::driver_version:
     case Phrase::multiprocessors: device_query.read(statement, place); break;
     case Phrase::metric: profiler.read_metric(statement, place); break;
+    case Phrase::summary_gpu:
     case Phrase::launch_header:
     case Phrase::csv_header: break;  // read_line has read these, as whole lines
   }
@@ -117,7 +120,7 @@ Build LogReader::finish() {
   FunctionReports& reports = state.compiler.finish();
   build.kernels = take_kernels(reports, state.file, state.doubts);
   state.cuobjdump.finish(build);
-  state.profiler.finish(build.kernels);
+  state.profiler.finish(build);
   state.device_query.finish(build.devices);
   state.doubts.append_to(build.warnings);
   if (state.splitter.saw_long_line()) {

@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "core/model/launch.hpp"
+
 namespace warpfit::read {
 namespace {
 
@@ -19,6 +21,11 @@ constexpr auto k_labels = std::to_array<std::pair<std::string_view, Metric>>({
     {"launch__shared_mem_per_block_static", Metric::static_shared},
     {"dynamic shared memory per block", Metric::dynamic_shared},
     {"launch__shared_mem_per_block_dynamic", Metric::dynamic_shared},
+    {"launch__barrier_count", Metric::barriers},
+    {"function cache configuration", Metric::cache_config},
+    {"launch__func_cache_config", Metric::cache_config},
+    {"device__attribute_compute_capability_major", Metric::capability_major},
+    {"device__attribute_compute_capability_minor", Metric::capability_minor},
 });
 
 Int scale_of(std::string_view unit) {
@@ -139,9 +146,30 @@ std::optional<Figure> parse_figure(std::string_view number, std::string_view uni
   return Figure{roundest(digits * scale / divisor, tolerance), tolerance > 0};
 }
 
-std::optional<MetricValues> parse_metric_values(std::string_view text) {
+std::optional<Figure> parse_value(Metric metric, std::string_view value, std::string_view unit) {
+  if (metric != Metric::cache_config) {
+    return parse_figure(value, unit);
+  }
+  Cursor cursor(value);
+  cursor.take("cudafunc");
+  if (!cursor.take("cacheprefer")) {
+    return std::nullopt;
+  }
+  const auto config = model::find_cache_config(without_blanks(cursor.rest()));
+  if (!config) {
+    return std::nullopt;
+  }
+  return Figure{static_cast<Int>(*config)};
+}
+
+std::optional<MetricValues> parse_metric_values(Metric metric, std::string_view text) {
   Cursor cursor(text);
+  cursor.take(")");  // of "Block Size (launch__block_size)"
   cursor.skip_any(" \t|[");
+  if (metric == Metric::cache_config) {
+    const MetricValues word{.first = cursor.skip(is_word_character)};
+    return parse_value(metric, word.first, "") ? std::optional(word) : std::nullopt;
+  }
   const std::string_view unit = cursor.skip([](char c) { return is_letter(c) || c == '/'; });
   cursor.skip_any(" \t|]");
   if (!is_unit(unit)) {

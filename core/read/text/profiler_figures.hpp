@@ -14,7 +14,18 @@
 
 namespace warpfit::read {
 
-enum class Metric { registers, block, grid, cluster, static_shared, dynamic_shared };
+enum class Metric {
+  registers,
+  block,
+  grid,
+  cluster,
+  static_shared,
+  dynamic_shared,
+  barriers,
+  cache_config,  // its figure is a model::CacheConfig
+  capability_major,
+  capability_minor,
+};
 
 // By its label or by its raw name, such as launch__block_size.
 std::optional<Metric> take_metric(Cursor& cursor);
@@ -27,6 +38,9 @@ struct Figure {
 // `number` is like 12,100 or 8.19 or 8,19; `unit` is like Kbyte/block.
 std::optional<Figure> parse_figure(std::string_view number, std::string_view unit);
 
+// The same for any metric, of which one has a word for its value: CachePreferShared.
+std::optional<Figure> parse_value(Metric metric, std::string_view value, std::string_view unit);
+
 // What follows a label in the text's tables: a unit, and one value or a summary's minimum, maximum and
 // average.
 struct MetricValues {
@@ -34,7 +48,7 @@ struct MetricValues {
   std::string_view first;
   bool varies = false;  // the maximum is not the minimum
 };
-std::optional<MetricValues> parse_metric_values(std::string_view text);
+std::optional<MetricValues> parse_metric_values(Metric metric, std::string_view text);
 
 // (16, 16, 1)
 std::optional<model::Dim3> take_shape(Cursor& cursor);

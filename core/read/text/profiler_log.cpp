@@ -26,6 +26,16 @@ std::optional<model::Target> target_of(std::string_view capability) {
   return model::Target{{static_cast<int>(*major), 0}};
 }
 
+// From the ", CC 9.0" in a header.
+std::optional<model::Target> target_in(std::string_view header) {
+  constexpr std::string_view k_capability_label = ", CC";
+  const std::size_t label = header.rfind(k_capability_label);
+  if (label == npos) {
+    return std::nullopt;
+  }
+  return target_of(header.substr(label + k_capability_label.size()));
+}
+
 // Where "(grid)x(block)" starts, or npos.
 std::size_t find_shapes(std::string_view header) {
   const std::size_t times = header.rfind(")x(");
@@ -58,6 +68,13 @@ model::Dim3 cluster_shape(Int blocks, const std::optional<model::Dim3>& grid) {
   return model::Dim3{x, y, blocks / x / y};
 }
 
+std::optional<Int> value_of(const std::optional<Figure>& figure) {
+  if (!figure) {
+    return std::nullopt;
+  }
+  return figure->value;
+}
+
 // The header's shape says more than the metric's count.
 void set_shape(std::optional<model::Dim3>& shape, Int count) {
   if (!shape && count > 0) {
@@ -82,10 +99,17 @@ void ProfilerLog::read_header(std::string_view body, const Place& place) {
     m_launch.grid = take_shape(cursor);
     m_launch.block = cursor.take("x") ? take_shape(cursor) : std::nullopt;
   }
-  constexpr std::string_view k_capability_label = ", CC";
-  if (const std::size_t label = body.rfind(k_capability_label); label != npos) {
-    m_kernel->target = target_of(body.substr(label + k_capability_label.size()));
+  m_kernel->target = target_in(body);
+  const bool is_under_a_gpu = body.find(", Device") == npos && body.find(", Invocations") != npos;
+  if (is_under_a_gpu) {
+    m_kernel->target = m_gpu;
   }
+}
+
+// "Device 0, CC 9.0", above that GPU's kernels.
+void ProfilerLog::read_summary_gpu(std::string_view body) {
+  end_launch();
+  m_gpu = target_in(body);
 }
 
 void ProfilerLog::read_metric(const Statement& statement, const Place& place) {
@@ -94,7 +118,7 @@ void ProfilerLog::read_metric(const Statement& statement, const Place& place) {
   if (!metric || follows_a_word(statement)) {
     return;
   }
-  const auto values = parse_metric_values(cursor.rest());
+  const auto values = parse_metric_values(*metric, cursor.rest());
   if (!values) {
     return;
   }
@@ -104,21 +128,57 @@ void ProfilerLog::read_metric(const Statement& statement, const Place& place) {
              ": this figure differs between the launches of the summary, so it is left unknown.";
     });
   }
-  if (!m_kernel || (m_metrics.has(*metric) && m_kernel->name.empty())) {
-    start_launch("", place);
+  set_metric(*metric, values->varies ? std::nullopt : parse_value(*metric, values->first, values->unit),
+             place);
+}
+
+void ProfilerLog::set_capability(Metric part, std::optional<Figure> figure) {
+  (part == Metric::capability_major ? m_major : m_minor) = value_of(figure);
+  const auto capability = capability_of(m_major, m_minor);
+  if (!capability) {
+    return;
   }
-  set_metric(*metric, values->varies ? std::nullopt : parse_figure(values->first, values->unit), place);
+  m_major.reset();
+  m_minor.reset();
+  m_gpu = model::Target{*capability};
+  if (m_kernel && !m_kernel->target) {
+    m_kernel->target = m_gpu;
+  }
+}
+
+// A figure that comes again with no header between belongs to a launch whose header was left out. But the
+// charts of --print-details all repeat the registers and the block, so for those only the next figure tells.
+void ProfilerLog::read_repeated(Metric metric, std::optional<Figure> figure, const Place& place) {
+  const bool is_in_charts = metric == Metric::registers || metric == Metric::block;
+  if (is_in_charts && m_metrics[metric] == value_of(figure)) {
+    m_repeated = metric;
+    return;
+  }
+  // A launch's table starts with its block.
+  const bool continues_a_table = m_repeated && m_repeated != metric && metric != Metric::block;
+  const Metric previous = m_repeated.value_or(metric);
+  const std::optional<Int> previous_value = m_metrics[previous];
+  start_launch("", place);
+  if (continues_a_table && previous_value) {
+    set_metric(previous, Figure{*previous_value}, place);
+  }
+  set_metric(metric, figure, place);
 }
 
 void ProfilerLog::set_metric(Metric metric, std::optional<Figure> figure, const Place& place) {
-  // A figure that comes again with no header between belongs to a launch whose header was left out.
-  if (m_metrics.has(metric)) {
-    if (m_separator != 0) {
-      return;
-    }
+  if (metric == Metric::capability_major || metric == Metric::capability_minor) {
+    return set_capability(metric, figure);
+  }
+  if (!m_kernel) {
     start_launch("", place);
   }
-  m_metrics.add(metric);
+  if (!m_metrics.try_emplace(metric, value_of(figure)).second) {
+    if (m_separator == 0) {
+      read_repeated(metric, figure, place);
+    }
+    return;
+  }
+  m_repeated.reset();
   if (!figure) {
     return;
   }
@@ -137,6 +197,10 @@ void ProfilerLog::set_metric(Metric metric, std::optional<Figure> figure, const 
     case Metric::static_shared: m_kernel->static_shared_bytes = figure->value; break;
     case Metric::dynamic_shared: m_launch.dynamic_shared_bytes = figure->value; break;
     case Metric::cluster: m_cluster_blocks = figure->value; break;
+    case Metric::barriers: m_kernel->barriers = figure->value; break;
+    case Metric::cache_config: m_launch.cache_config = static_cast<model::CacheConfig>(figure->value); break;
+    case Metric::capability_major:
+    case Metric::capability_minor: break;
   }
 }
 
@@ -185,11 +249,21 @@ bool ProfilerLog::may_be_csv_row(std::string_view body) const {
   return is_digit(body.front()) || body.front() == '"' || body.front() == m_separator;
 }
 
+// Nsight Compute 2026.1 breaks the rows of a raw summary in the wrong places.
+void ProfilerLog::note_if_shifted(const Place& place) {
+  constexpr std::string_view k_registers = "launch__registers_per_thread";
+  if (!m_shifted_row && std::ranges::count(m_cells, k_registers) > 0 && cell("metric name") != k_registers &&
+      std::ranges::count(m_columns, "metric name") > 0) {
+    m_shifted_row = place.location();
+  }
+}
+
 bool ProfilerLog::read_csv_row(std::string_view body, const Place& place) {
   if (!may_be_csv_row(body)) {
     return false;
   }
   split_cells(body, m_separator, m_cells);
+  note_if_shifted(place);
   const std::string_view name = cell("kernel name");
   if (Cursor(name).take("kernel name")) {
     return read_csv_header(body);
@@ -225,7 +299,7 @@ void ProfilerLog::start_launch_of_row(std::string_view name, const Place& place)
 void ProfilerLog::read_details_row(const Place& place) {
   Cursor label(cell("metric name"));
   const auto metric = take_metric(label);
-  if (!metric || !label.at_end()) {
+  if (!metric || !(label.at_end() || label.take("(launch__"))) {
     return;
   }
   std::string_view value = cell("metric value");
@@ -233,18 +307,18 @@ void ProfilerLog::read_details_row(const Place& place) {
   if (value.empty() && cell("minimum") == cell("maximum")) {
     value = cell("maximum");
   }
-  set_metric(*metric, parse_figure(value, cell("metric unit")), place);
+  set_metric(*metric, parse_value(*metric, value, cell("metric unit")), place);
 }
 
 // The raw page has a column for each metric.
 void ProfilerLog::read_raw_row(const Place& place) {
   for (std::size_t i = 0; i < std::min(m_columns.size(), m_cells.size()); ++i) {
-    if (!m_columns[i].starts_with("launch__")) {
+    if (!m_columns[i].starts_with("launch__") && !m_columns[i].starts_with("device__attribute_compute")) {
       continue;
     }
     Cursor column(m_columns[i]);
     if (const auto metric = take_metric(column)) {
-      set_metric(*metric, parse_figure(m_cells[i], m_units[i]), place);
+      set_metric(*metric, parse_value(*metric, m_cells[i], m_units[i]), place);
     }
   }
 }
@@ -253,6 +327,10 @@ void ProfilerLog::start_launch(std::string_view name, const Place& place) {
   end_launch();
   m_launch.origin = {OriginKind::profile, place.location()};
   m_kernel = Kernel{.name = std::string(name.substr(0, k_max_log_name_bytes)), .origin = m_launch.origin};
+  // The raw page has the GPU's attributes before the launch's.
+  if (name.empty()) {
+    m_kernel->target = m_gpu;
+  }
 }
 
 void ProfilerLog::end_launch() {
@@ -264,7 +342,8 @@ void ProfilerLog::end_launch() {
   if (const Int blocks = std::exchange(m_cluster_blocks, 0); blocks > 0) {
     launch.cluster = cluster_shape(blocks, launch.grid);
   }
-  m_metrics = {};
+  m_metrics.clear();
+  m_repeated.reset();
   const bool is_launch = kernel.registers || (!kernel.name.empty() && launch.block);
   if (!is_launch) {
     return;
@@ -285,8 +364,14 @@ void ProfilerLog::end_launch() {
   m_kernels.push_back(std::move(kernel));
 }
 
-void ProfilerLog::finish(std::vector<Kernel>& kernels) {
+void ProfilerLog::finish(Build& build) {
   end_launch();
+  if (m_shifted_row) {
+    build.losses.push_back({*m_shifted_row, m_shifted_row->text() +
+                                                ": a launch was skipped, because its cells do not match the "
+                                                "header. Export it without --print-summary."});
+  }
+  std::vector<Kernel>& kernels = build.kernels;
   kernels.insert(kernels.end(), std::make_move_iterator(m_kernels.begin()),
                  std::make_move_iterator(m_kernels.end()));
 }

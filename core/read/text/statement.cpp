@@ -41,6 +41,10 @@ bool device_number_follows(Cursor after) {
   return after.take_number() && after.take(":");
 }
 
+bool capability_follows(Cursor after) {
+  return after.take_number() && after.take(", cc");
+}
+
 bool stream_follows(Cursor after) {
   return after.take_number() && after.take(", stream");
 }
@@ -68,9 +72,12 @@ constexpr auto k_wordings = std::to_array<Wording>({
     {"code version = [", Phrase::code_version},
     {"ptxasoptions =", Phrase::ptxas_options},
     {"resource usage:", Phrase::resource_usage},
+    {"function cache configuration", Phrase::metric},
     {"function", Phrase::function, blank_follows},
     {"reg:", Phrase::resources, number_follows},
     {"device", Phrase::device, device_number_follows},
+    {"device", Phrase::summary_gpu, capability_follows},
+    {"device__attribute_compute_capability_", Phrase::metric},
     {"cuda capability", Phrase::capability},
     {"major revision number", Phrase::capability},
     {"minor revision number", Phrase::capability},
@@ -89,7 +96,7 @@ constexpr auto k_wordings = std::to_array<Wording>({
 });
 
 // Bit N stands for k_wordings[N].
-using WordingSet = std::uint32_t;
+using WordingSet = std::uint64_t;
 static_assert(k_wordings.size() <= std::numeric_limits<WordingSet>::digits);
 
 // Most lines of a build's log hold no phrase, and trying each wording at each word would be most of the work.
@@ -100,8 +107,8 @@ constexpr auto k_wordings_by_letter = [] {
   for (std::size_t i = 0; i < k_wordings.size(); ++i) {
     for (std::size_t position = 0; position < table.size(); ++position) {
       const auto letter = static_cast<unsigned char>(k_wordings[i].text[position]);
-      table[position][letter] |= 1U << i;
-      table[position][letter - 'a' + 'A'] |= 1U << i;
+      table[position][letter] |= WordingSet{1} << i;
+      table[position][letter - 'a' + 'A'] |= WordingSet{1} << i;
     }
   }
   return table;

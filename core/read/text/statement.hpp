@@ -38,6 +38,7 @@ enum class Phrase {
   multiprocessors,
   // Nsight Compute
   launch_header,
+  summary_gpu,
   metric,
   csv_header,
 };
