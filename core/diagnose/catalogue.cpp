@@ -24,7 +24,8 @@ std::vector<Entry> other_errors() {
 const std::vector<Entry>& catalogue() {
   static const std::vector<Entry> all = [] {
     std::vector<Entry> entries;
-    for (const auto part : {build_errors, load_errors, launch_errors, warnings, other_errors}) {
+    for (const auto part :
+         {build_errors, load_errors, launch_errors, driver_log_reasons, warnings, other_errors}) {
       for (Entry& entry : part()) {
         entries.push_back(std::move(entry));
       }

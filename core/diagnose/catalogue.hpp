@@ -10,8 +10,9 @@
 
 namespace warpfit::diagnose {
 
-// The numbers of the two errors that the reasoning treats apart.
+// The numbers of the errors that the reasoning treats apart.
 constexpr int k_error_invalid_value = 1;
+constexpr int k_error_invalid_configuration = 9;
 constexpr int k_error_unsupported_ptx_version = 222;
 
 // When an error comes.
@@ -43,6 +44,7 @@ struct Entry {
   int old_number = 0;               // before CUDA 10.1
   std::string_view common_wording;  // one that other software prints too, so the line must speak of CUDA
   std::string_view remark;          // for the notes
+  bool is_drivers_reason = false;   // a line of the driver's log, which says why it returns an error
 };
 
 const std::vector<Entry>& catalogue();
@@ -51,6 +53,7 @@ const std::vector<Entry>& catalogue();
 std::vector<Entry> build_errors();
 std::vector<Entry> load_errors();
 std::vector<Entry> launch_errors();
+std::vector<Entry> driver_log_reasons();
 std::vector<Entry> warnings();
 
 }  // namespace warpfit::diagnose

@@ -85,7 +85,7 @@ std::vector<Entry> runtime_errors() {
        .stage = Stage::launch,
        .wordings = {"invalid configuration argument", "cudaerrorinvalidconfiguration"},
        .leads = {threads_lead(likely), grid_lead(likely), block_lead()},
-       .number = 9},
+       .number = k_error_invalid_configuration},
       {.error = "failed to set the dynamic shared memory size",
        .stage = Stage::launch,
        .wordings = {"failed to set the allowed dynamic shared memory size to {#dynamic_shared}",

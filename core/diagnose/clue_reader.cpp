@@ -1,6 +1,9 @@
 #include "core/diagnose/clue_reader.hpp"
 
+#include <utility>
+
 #include "core/diagnose/facts.hpp"
+#include "core/diagnose/failed_call.hpp"
 #include "core/read/text/cursor.hpp"
 #include "core/util/work_budget.hpp"
 
@@ -142,6 +145,7 @@ void ClueReader::finish() {
   add_line(m_splitter.unfinished());
   m_at_end = true;
   read_line(m_window);
+  read_backtrace("");
 }
 
 // A line is read with the next one behind it, so that a wrapped message is found too.
@@ -164,6 +168,7 @@ void ClueReader::add_line(std::string_view raw) {
 // `line` is the start of the window.
 void ClueReader::read_line(std::string_view line) {
   check_budget();
+  read_backtrace(line);
   find_hits(line);
   const bool has_known_error = read_wordings(line) || read_error_number(line);
   if (!has_known_error && m_clues.unknown_error.empty() && reports_an_error(line)) {
@@ -269,10 +274,33 @@ bool ClueReader::may_have_flags(std::string_view line) const {
 void ClueReader::add_symptom(Symptom symptom, std::string_view line) {
   symptom.location = m_file.at_line(m_window_line);
   symptom.line = line.substr(0, k_longest_quote);
-  if (symptom.entry->stage == Stage::launch) {
-    symptom.launch = find_printed_launch(m_window);
+  if (symptom.entry->stage != Stage::launch || symptom.entry->is_drivers_reason) {
+    return m_clues.add_symptom(std::move(symptom));
   }
-  m_clues.add_symptom(std::move(symptom));
+  const std::string_view call = failed_call_in(line);
+  if (call.empty()) {
+    symptom.launch = find_printed_launch(m_window);
+    return m_clues.add_symptom(std::move(symptom));
+  }
+  symptom.captures.set("call", call);
+  if (!is_sanitizers_error(line)) {
+    return m_clues.add_symptom(std::move(symptom));
+  }
+  // The line has the error both by name and in words.
+  if (m_awaiting_caller && m_awaiting_caller->entry != symptom.entry) {
+    read_backtrace("");
+  }
+  m_awaiting_caller = std::move(symptom);
+}
+
+void ClueReader::read_backtrace(std::string_view line) {
+  if (!m_awaiting_caller) {
+    return;
+  }
+  if (const auto caller = caller_in(line)) {
+    m_awaiting_caller->captures.set("caller", *caller);
+    m_clues.add_symptom(*std::exchange(m_awaiting_caller, std::nullopt));
+  }
 }
 
 }  // namespace warpfit::diagnose

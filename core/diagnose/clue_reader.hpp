@@ -34,6 +34,7 @@ class ClueReader : public read::TextListener {
   bool reports_an_error(std::string_view line) const;
   bool may_have_flags(std::string_view line) const;
   void add_symptom(Symptom symptom, std::string_view line);
+  void read_backtrace(std::string_view line);
 
   // Whether the line that is being read is the whole text, as when the user types an error.
   bool is_only_line() const { return m_at_end && m_lines_with_text == 1; }
@@ -47,7 +48,8 @@ class ClueReader : public read::TextListener {
   Int m_line = 0;
   Int m_lines_with_text = 0;
   Int m_window_line = 0;
-  Int m_ptx_constant_bytes = 0;  // the sum of this text's .const arrays
+  Int m_ptx_constant_bytes = 0;              // the sum of this text's .const arrays
+  std::optional<Symptom> m_awaiting_caller;  // compute-sanitizer's error, while its backtrace is read
   bool m_at_end = false;
   std::vector<PatternSet::Hit> m_hits;  // of the line that is being read
 };

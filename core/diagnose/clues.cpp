@@ -19,7 +19,7 @@ bool says_more(const Symptom& later, const Symptom& earlier) {
 
 bool is_from_opt_in(const Symptom& symptom) {
   if (symptom.entry->number == k_error_invalid_value) {
-    return symptom.line.find("FuncSetAttribute") != npos;
+    return symptom.line.find("FuncSetAttribute") != npos || symptom.line.find("KernelSetAttribute") != npos;
   }
   const std::vector<Lead>& leads = symptom.entry->leads;
   return leads.size() == 1 && leads.front().cause == "shared_too_large";

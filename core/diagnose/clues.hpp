@@ -36,7 +36,8 @@ bool is_from_opt_in(const Symptom& symptom);
 struct Clues {
   std::vector<Symptom> symptoms;  // each different one once, and only the first few of a kind
   std::size_t symptoms_left_out = 0;
-  std::string unknown_error;  // the first line that reports an error of no known wording
+  std::string unknown_error;    // the first line that reports an error of no known wording
+  std::string unloaded_kernel;  // the first that the driver's log says it could not load
   BuildFlags flags;
   read::SourceCode code;
   std::set<std::string> gpu_names;

@@ -2,6 +2,7 @@
 
 #include "core/diagnose/checks.hpp"
 #include "core/diagnose/driver_check.hpp"
+#include "core/diagnose/driver_reasons.hpp"
 #include "core/diagnose/leads.hpp"
 #include "core/diagnose/notes.hpp"
 #include "core/diagnose/proven_errors.hpp"
@@ -11,12 +12,14 @@ namespace warpfit::diagnose {
 namespace {
 
 bool proves_that_nothing_loads(const Explanation& explanation) {
-  return explanation.cause == "no_code_for_gpu" && explanation.certainty == Certainty::proven;
+  return explanation.cause == "no_code_for_gpu" && explanation.certainty == Certainty::proven &&
+         !explanation.is_drivers_reason;
 }
 
 CheckOutcomes run_checks(const Situation& situation, const Scenarios& scenarios, Diagnosis& diagnosis) {
   CheckOutcomes checks;
   checks.loading = check_loading(situation, diagnosis);
+  explain_refused_load(situation, diagnosis);
   check_runtime_version(situation, diagnosis);
   if (std::ranges::none_of(diagnosis.explanations, proves_that_nothing_loads)) {
     checks.limits = check_limits(situation, scenarios, diagnosis);
@@ -71,6 +74,7 @@ Diagnosis diagnose(Situation situation) {
   const Scenarios scenarios(situation);
 
   explain_proven_errors(situation, scenarios, diagnosis);
+  explain_refused_launches(situation, diagnosis);
   const CheckOutcomes checks = run_checks(situation, scenarios, diagnosis);
   add_leads(situation, scenarios, diagnosis);
   if (situation.clues.flags.debug) {

@@ -33,6 +33,7 @@ struct Explanation {
   std::string message;
   std::string kernel;  // demangled; empty where it is not about one
   bool is_warning = false;
+  bool is_drivers_reason = false;  // so it is about one call, and says nothing of other errors
   std::optional<CalculatorQuery> query;
   std::vector<model::Advice> advice;  // changes to `query` first, and then words
 };

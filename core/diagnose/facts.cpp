@@ -1,5 +1,6 @@
 #include "core/diagnose/facts.hpp"
 
+#include "core/read/build.hpp"
 #include "core/read/text/cursor.hpp"
 
 namespace warpfit::diagnose {
@@ -50,6 +51,9 @@ constexpr std::pair<std::string_view, Fact> k_facts[] = {
     {"exception", Fact::error_word},
     {"segmentation fault", Fact::error_word},
     {"undefined reference", Fact::error_word},
+    {"returning {#n} ({name}) from", Fact::error_word},
+    {"no device code available for gpu isa {#n}", Fact::capability_number},
+    {"kernel ({name}) cannot be found in library", Fact::unloaded_kernel},
     {"with cuda capability {v}", Fact::capability},
     {"which is of cuda capability {v}", Fact::capability},
     {"which is of compute capability (cc) {v}", Fact::capability},
@@ -111,6 +115,11 @@ void read_capability(const Captures& captures, Clues& clues) {
   }
 }
 
+void read_capability_number(const Captures& captures, Clues& clues) {
+  const Int number = captures.number("n").value_or(0);
+  remember(clues.capabilities, read::capability_of(number / 10, number % 10));
+}
+
 void read_torch_range(const Captures& captures, Clues& clues) {
   const auto oldest = model::parse_target(captures.text("v"));
   const auto newest = model::parse_target(captures.text("newest"));
@@ -144,6 +153,12 @@ void read_fact(Fact fact, const PatternSet::Hit& hit, std::string_view line, Clu
   const std::string_view version = hit.captures.text("v");
   switch (fact) {
     case Fact::capability: read_capability(hit.captures, clues); break;
+    case Fact::capability_number: read_capability_number(hit.captures, clues); break;
+    case Fact::unloaded_kernel:
+      if (clues.unloaded_kernel.empty()) {
+        clues.unloaded_kernel = hit.captures.text("name");
+      }
+      break;
     case Fact::torch_range: read_torch_range(hit.captures, clues); break;
     case Fact::gpu_name: read_gpu_name(hit, line, clues); break;
     case Fact::driver_cuda_version: remember(clues.drivers, parse_toolkit(version)); break;

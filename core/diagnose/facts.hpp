@@ -16,6 +16,8 @@ enum class Fact {
   possible_error_number,  // one that may be any program's
   error_word,             // "failed" and the like, which mark an error of no known wording
   capability,
+  capability_number,  // 90 for 9.0
+  unloaded_kernel,
   torch_range,
   gpu_name,
   driver_cuda_version,

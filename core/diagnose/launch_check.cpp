@@ -33,10 +33,11 @@ bool surely_launches(const Scenario& scenario) {
          registers_always_fit(scenario);
 }
 
-// Whether the text has an error whose cause is proven.
+// Whether the text has an error whose cause is proven, or that the driver gives its reason for.
 bool error_is_explained(const Situation& situation, const Diagnosis& diagnosis) {
   return std::ranges::any_of(diagnosis.explanations, [&](const Explanation& explanation) {
-    return explanation.certainty == Certainty::proven && situation.suspects(explanation.cause);
+    return explanation.is_drivers_reason ||
+           (explanation.certainty == Certainty::proven && situation.suspects(explanation.cause));
   });
 }
 

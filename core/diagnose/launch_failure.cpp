@@ -139,7 +139,7 @@ Explanation explain_failure(const Situation& situation, const Scenarios& scenari
 std::set<std::string> kernels_explained_by(std::string_view cause, const Diagnosis& diagnosis) {
   std::set<std::string> kernels;
   for (const Explanation& explanation : diagnosis.explanations) {
-    if (explanation.cause == cause) {
+    if (explanation.cause == cause && explanation.certainty == Certainty::proven) {
       kernels.insert(explanation.kernel);
     }
   }

@@ -96,7 +96,8 @@ Explanation explain_lead(const Symptom& symptom, const Lead& lead, const Capture
                           .certainty = lead.certainty,
                           .message = fill(lead.message, values),
                           .kernel = std::string(values.text("kernel")),
-                          .is_warning = symptom.entry->stage == Stage::warning};
+                          .is_warning = symptom.entry->stage == Stage::warning,
+                          .is_drivers_reason = symptom.entry->is_drivers_reason};
   for (const model::Advice& advice : lead.advice) {
     explanation.advice.push_back({fill(advice.message, values), fill(advice.code, values)});
   }

@@ -1,7 +1,9 @@
 #include "core/diagnose/leads.hpp"
 
 #include <fmt/core.h>
+#include <ranges>
 #include <span>
+#include "core/diagnose/driver_reasons.hpp"
 #include "core/diagnose/launch_advice.hpp"
 #include "core/diagnose/lead_text.hpp"
 #include "core/diagnose/load_advice.hpp"
@@ -13,8 +15,13 @@ namespace {
 bool blames_another_call(const Symptom& symptom) {
   constexpr std::string_view k_calls[] = {"Memcpy",  "Memset",   "cudaMalloc", "cudaFree", "cuMem",
                                           "cudaMem", "cudaHost", "Texture",    "cudaIpc"};
-  return symptom.entry->number == k_error_invalid_value &&
-         std::ranges::any_of(k_calls, [&](auto call) { return symptom.line.find(call) != npos; });
+  if (symptom.entry->number != k_error_invalid_value) {
+    return false;
+  }
+  if (const std::string_view call = symptom.captures.text("call"); !call.empty()) {
+    return call.find("Launch") == npos && call.find("KernelNode") == npos && !is_from_opt_in(symptom);
+  }
+  return std::ranges::any_of(k_calls, [&](auto call) { return symptom.line.find(call) != npos; });
 }
 
 // The one cause that the error's own line points to, where it does.
@@ -102,9 +109,10 @@ void add_known_figures(const Situation& situation, const Scenarios& scenarios, c
 }
 
 void add_leads_of(const Situation& situation, const Scenarios& scenarios, const Symptom& symptom,
-                  Diagnosis& diagnosis) {
+                  std::size_t first_lead, Diagnosis& diagnosis) {
   const std::string_view usual_cause = symptom.entry->leads.front().cause;
-  if (usual_cause == "registers_per_block" && diagnosis.has_ruled_out(usual_cause)) {
+  if (usual_cause == "registers_per_block" && diagnosis.has_ruled_out(usual_cause) &&
+      !diagnosis.has_explanation("other_build")) {
     diagnosis.explanations.push_back(blame_other_build());
   }
   // Missing code explains so many of these errors that the rarer causes wait until it is ruled out.
@@ -112,9 +120,17 @@ void add_leads_of(const Situation& situation, const Scenarios& scenarios, const 
   const Captures values = template_values(situation, symptom);
   for (const Lead& lead : symptom.entry->leads) {
     const bool waits = may_lack_code && lead.cause != usual_cause && lead.cause != "jit_failed";
-    const bool is_settled = diagnosis.has_explanation(lead.cause) || diagnosis.has_ruled_out(lead.cause);
     const auto certainty = rank(scenarios, symptom, lead);
-    if (waits || is_settled || !certainty) {
+    if (waits || !certainty) {
+      continue;
+    }
+    // What is only possible for one error can be likely for the next.
+    const auto weaker = std::ranges::remove_if(
+        diagnosis.explanations | std::views::drop(first_lead), [&](const Explanation& earlier) {
+          return earlier.cause == lead.cause && earlier.certainty > *certainty;
+        });
+    diagnosis.explanations.erase(weaker.begin(), weaker.end());
+    if (diagnosis.has_explanation(lead.cause) || diagnosis.has_ruled_out(lead.cause)) {
       continue;
     }
     Explanation explanation = explain_lead(symptom, lead, values);
@@ -128,6 +144,9 @@ void add_leads_of(const Situation& situation, const Scenarios& scenarios, const 
 }
 
 bool accounts_for(const Explanation& explanation, const Entry& error) {
+  if (explanation.is_drivers_reason) {
+    return false;
+  }
   // A kernel that is over a limit of its target is why its PTX does not compile.
   const bool is_over_a_limit =
       explanation.certainty == Certainty::proven && explanation.cause.ends_with("_too_large");
@@ -144,11 +163,15 @@ void add_leads(const Situation& situation, const Scenarios& scenarios, Diagnosis
   // The leads of one error do not account for another.
   const std::size_t count_before = diagnosis.explanations.size();
   for (const Symptom& symptom : situation.clues.symptoms) {
+    if (symptom.entry->leads.empty() ||
+        (has_drivers_reason(situation, *symptom.entry) && !blames_another_call(symptom))) {
+      continue;
+    }
     const bool is_explained = std::ranges::any_of(
         std::span(diagnosis.explanations).first(count_before),
         [&](const Explanation& explanation) { return accounts_for(explanation, *symptom.entry); });
-    if (!is_explained && !symptom.entry->leads.empty()) {
-      add_leads_of(situation, scenarios, symptom, diagnosis);
+    if (!is_explained) {
+      add_leads_of(situation, scenarios, symptom, count_before, diagnosis);
     }
   }
 }

@@ -25,6 +25,14 @@ void list_error(const Symptom& symptom, Diagnosis& diagnosis) {
   }
 }
 
+void note_failed_call(const Symptom& symptom, Diagnosis& diagnosis) {
+  const std::string_view caller = symptom.captures.text("caller");
+  if (!caller.empty()) {
+    diagnosis.add_note("failed_call", fmt::format("{} gave \"{}\" in {}.", symptom.captures.text("call"),
+                                                  symptom.entry->error, caller));
+  }
+}
+
 void note_instruction_limit(const Scenarios& scenarios, Diagnosis& diagnosis) {
   const Scenario* only = scenarios.only();
   if (only == nullptr || !diagnosis.has_explanation("jit_failed")) {
@@ -65,6 +73,7 @@ void list_errors(const Situation& situation, Diagnosis& diagnosis) {
     if (!is_listed && symptom.entry->stage != Stage::warning) {
       list_error(symptom, diagnosis);
     }
+    note_failed_call(symptom, diagnosis);
   }
   if (situation.clues.symptoms_left_out > 0) {
     diagnosis.add_note("more_errors", fmt::format("The text has {} more of these messages.",

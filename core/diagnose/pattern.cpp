@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "core/model/shape.hpp"
 #include "core/read/text/cursor.hpp"
 #include "core/util/text.hpp"
 #include "core/util/work_budget.hpp"
@@ -41,6 +42,22 @@ bool take_number(std::string_view& text, std::string_view name, Captures& captur
   return true;
 }
 
+bool take_sizes(std::string_view& text, std::string_view name, Captures& captures) {
+  const std::string_view written = Cursor(text.substr(0, 3 * k_longest_number)).skip([](char c) {
+    return is_digit(c) || c == ',' || c == ' ';
+  });
+  std::vector<Int> sizes;
+  for (const std::string_view part : split(written, ",")) {
+    sizes.push_back(parse_digits(trimmed(part)).value_or(-1));
+  }
+  if (sizes.size() != 3 || std::ranges::min(sizes) < 0) {
+    return false;
+  }
+  captures.set(name, model::shape_text({sizes[0], sizes[1], sizes[2]}));
+  text.remove_prefix(written.size());
+  return true;
+}
+
 bool take_quoted(std::string_view& text, std::string_view name, Captures& captures) {
   const std::size_t close = text.substr(0, k_longest_capture).find_first_of("'\"`", 1);
   if (close == npos) {
@@ -74,6 +91,9 @@ bool take_word(std::string_view& text, std::string_view name, Captures& captures
 bool take_capture(std::string_view& text, std::string_view name, Captures& captures) {
   if (name.starts_with('#')) {
     return take_number(text, name.substr(1), captures);
+  }
+  if (name.starts_with('%')) {
+    return take_sizes(text, name.substr(1), captures);
   }
   if (!text.empty() && read::is_quote(text.front())) {
     return take_quoted(text, name, captures);

@@ -5,7 +5,8 @@
 //
 // A pattern is lower-case text that starts with three plain characters. It matches any case. A space matches
 // any number of blanks, or none; a line break may stand anywhere in the text. {#name} captures a decimal or
-// hexadecimal number, {name} a word or a quoted name, and * skips up to 200 characters of the line.
+// hexadecimal number, {%name} a shape such as 16,16,1, {name} a word or a quoted name, and * skips up to 200
+// characters of the line.
 //
 // A template has {name} for a capture. A part in [[double brackets]] is left out if it lacks one.
 

@@ -106,7 +106,7 @@ void advise_from_figures(const Situation& situation, const Scenarios& scenarios,
 void explain_proven_errors(const Situation& situation, const Scenarios& scenarios, Diagnosis& diagnosis) {
   for (const Symptom& symptom : situation.clues.symptoms) {
     const std::vector<Lead>& leads = symptom.entry->leads;
-    if (leads.empty() || leads.front().certainty != Certainty::proven) {
+    if (leads.empty() || leads.front().certainty != Certainty::proven || symptom.entry->is_drivers_reason) {
       continue;
     }
     const Captures values = template_values(situation, symptom);

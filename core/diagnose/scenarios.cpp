@@ -41,7 +41,7 @@ bool is_written(const read::ObservedLaunch* observed) {
 void apply_symptoms(const Situation& situation, Scenario& scenario) {
   Launch& launch = scenario.launch;
   for (const Symptom& symptom : situation.clues.symptoms) {
-    if (symptom.entry->stage != Stage::launch) {
+    if (symptom.entry->stage != Stage::launch || symptom.entry->is_drivers_reason) {
       continue;
     }
     if (const auto& printed = symptom.launch) {
@@ -196,8 +196,8 @@ Scenario Scenarios::without_gpu(const Kernel* kernel, const read::ObservedLaunch
   const read::KernelUse use{kernel != nullptr ? kernel : &unknown, observed};
   Scenario scenario{.kernel = kernel, .launch = use.launch()};
   scenario.knows_static_shared = stated.has("static_shared") || use.kernel->static_shared_bytes;
-  scenario.knows_dynamic_shared = stated.has("dynamic_shared") || stated.has("dynamic_shared_per_thread") ||
-                                  use.seen().dynamic_shared_bytes;
+  scenario.knows_dynamic_shared =
+      stated.has("dynamic_shared") || stated.has("dynamic_shared_per_thread") || use.seen().knows_shared();
   const bool is_for_another_target = m_gpu_loads_none || use.kernel->is_ptx;
   scenario.registers_are_borrowed =
       use.kernel->registers && is_for_another_target && !stated.has("registers");

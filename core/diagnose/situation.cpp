@@ -1,6 +1,7 @@
 #include "core/diagnose/situation.hpp"
 
 #include <fmt/core.h>
+#include "core/read/names/identity.hpp"
 #include "core/read/select.hpp"
 #include "core/util/error.hpp"
 #include "core/util/work_budget.hpp"
@@ -121,6 +122,35 @@ TargetList compiled_targets(const Situation& situation) {
   return compiled;
 }
 
+// Where compute-sanitizer names a kernel of the build for every error, the others are not in question.
+void keep_failed_kernels(Situation& situation) {
+  std::set<std::string> callers;
+  for (const Symptom& symptom : situation.clues.symptoms) {
+    if (symptom.entry->stage == Stage::warning || symptom.entry->is_drivers_reason) {
+      continue;
+    }
+    const std::string_view caller = symptom.captures.text("caller");
+    if (caller.empty()) {
+      return;
+    }
+    callers.insert(read::identity({.name = std::string(caller)}));
+  }
+  if (callers.empty() || situation.clues.symptoms_left_out > 0) {
+    return;
+  }
+  std::vector<read::Kernel> failed;
+  std::set<std::string> found;
+  for (const read::Kernel& kernel : situation.build.kernels) {
+    if (std::string name = read::identity(kernel); callers.contains(name)) {
+      failed.push_back(kernel);
+      found.insert(std::move(name));
+    }
+  }
+  if (found == callers) {
+    situation.build.kernels = std::move(failed);
+  }
+}
+
 }  // namespace
 
 bool Situation::has_symptom(Stage stage) const {
@@ -156,6 +186,8 @@ std::vector<TargetList> Situation::target_lists() const {
 void infer_unstated(Situation& situation, Diagnosis& diagnosis) {
   if (!situation.kernel_pattern.empty()) {
     read::keep_meant(situation.build.kernels, situation.kernel_pattern);
+  } else {
+    keep_failed_kernels(situation);
   }
   if (!situation.gpu) {
     infer_gpu(situation, diagnosis);

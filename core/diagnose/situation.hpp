@@ -35,7 +35,8 @@ struct Situation {
 };
 
 // Takes the GPU, the driver and the toolkit from the text where they were not stated and the text names just
-// one, and drops the kernels that the pattern leaves out. Throws InputError if that is all of them.
+// one, and drops the kernels that the pattern or compute-sanitizer's report leaves out. Throws InputError if
+// the pattern matches none.
 void infer_unstated(Situation& situation, Diagnosis& diagnosis);
 
 }  // namespace warpfit::diagnose

@@ -29,7 +29,23 @@ std::string summary_of_another_error(const Situation& situation, const Diagnosis
   return fmt::format("This is {}, which warpfit does not explain.", diagnosis.errors.front().error);
 }
 
-std::string summary_of_explanation(const Situation& situation, const Explanation& first) {
+// One log of the driver can tell of many failures.
+std::vector<std::string> causes_from_driver(const Diagnosis& diagnosis) {
+  std::vector<std::string> causes;
+  for (const Explanation& explanation : diagnosis.explanations) {
+    const bool is_proven = explanation.is_drivers_reason && explanation.certainty == Certainty::proven;
+    if (is_proven && std::ranges::count(causes, explanation.cause) == 0) {
+      causes.emplace_back(explanation.cause);
+    }
+  }
+  return causes;
+}
+
+std::string summary_of_explanations(const Situation& situation, const Diagnosis& diagnosis) {
+  if (const std::vector<std::string> causes = causes_from_driver(diagnosis); causes.size() > 1) {
+    return fmt::format("The driver refused several calls, for {}.", listed(causes));
+  }
+  const Explanation& first = diagnosis.explanations.front();
   if (first.is_warning) {
     return "The compiler warns of something that can change the result, but no failure was found.";
   }
@@ -110,7 +126,7 @@ Conclusion conclude_from_what_was_read(const Situation& situation, const Scenari
                          fmt::format("The text also has an error that warpfit does not recognize: \"{}\"",
                                      situation.clues.unknown_error));
     }
-    return {Verdict::found, summary_of_explanation(situation, diagnosis.explanations.front())};
+    return {Verdict::found, summary_of_explanations(situation, diagnosis)};
   }
   if (!diagnosis.errors.empty()) {
     return {Verdict::undecided,
