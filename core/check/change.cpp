@@ -36,6 +36,7 @@ std::string list_changed_figures(const UsePair& pair) {
         both_show_bounds && figure.kind == read::KernelFigure::Kind::bound);
   });
   add("dynamic shared", before.seen().dynamic_shared_bytes, after.seen().dynamic_shared_bytes, false);
+  add("shared", before.seen().total_shared_bytes, after.seen().total_shared_bytes, false);
   add("block", before.seen().block, after.seen().block, false);
   if (before.kernel->is_ptx != after.kernel->is_ptx) {
     parts.emplace_back(after.kernel->is_ptx ? "cubin -> PTX" : "PTX -> cubin");
@@ -169,8 +170,10 @@ void compare_spills(std::optional<Int> before, std::optional<Int> after, Finding
 
 read::FigureKey launch_key(const read::KernelUse& use) {
   const read::ObservedLaunch& seen = use.seen();
-  return read::figure_key(read::ObservedLaunch{
-      .block = seen.block, .dynamic_shared_bytes = seen.dynamic_shared_bytes, .cluster = seen.cluster});
+  return read::figure_key(read::ObservedLaunch{.block = seen.block,
+                                               .dynamic_shared_bytes = seen.dynamic_shared_bytes,
+                                               .cluster = seen.cluster,
+                                               .total_shared_bytes = seen.total_shared_bytes});
 }
 
 std::optional<Finding> describe_change(const UsePair& pair, const model::Gpu* gpu,

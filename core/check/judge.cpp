@@ -141,11 +141,12 @@ class RuleJudge {
     if (!asked.registers && launch_kind() == "launches") {
       asked.registers = gpu->arch.registers_per_thread;
     }
-    const bool is_sure = model::evaluate(*gpu, asked).launches() == true && m_kernel.static_shared_bytes;
+    const bool knows_shared = m_kernel.static_shared_bytes || m_use.seen().total_shared_bytes;
+    const bool is_sure = model::evaluate(*gpu, asked).launches() == true && knows_shared;
     if (is_sure || m_kernel.provisional) {
       return leave_open_if_unlinked(launch_kind());
     }
-    const bool has_figures = m_kernel.registers && m_kernel.static_shared_bytes;
+    const bool has_figures = m_kernel.registers && knows_shared;
     leave_open_as_unknown(launch_kind(), has_figures ? k_open_launch : k_no_figure);
   }
 
