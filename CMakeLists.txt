@@ -35,6 +35,7 @@ include(cmake/Embed.cmake)
 include(cmake/Sources.cmake)
 
 add_subdirectory(core)
+add_subdirectory(watch)
 add_subdirectory(api)
 add_subdirectory(server)
 add_subdirectory(cli)

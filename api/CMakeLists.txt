@@ -4,3 +4,9 @@ warpfit_sources(warpfit_api calculator/*.cpp explain/*.cpp json/*.cpp kernels/*.
 target_link_libraries(warpfit_api PUBLIC warpfit_check warpfit_diagnose warpfit_gpu Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WARPFIT_VERSION="${PROJECT_VERSION}")
+
+add_library(warpfit_run STATIC)
+warpfit_sources(warpfit_run run/*.cpp)
+warpfit_optimise_less(warpfit_run)
+target_link_libraries(warpfit_run PUBLIC warpfit_api)
+warpfit_embed(warpfit_run warpfit::watch_files ${PROJECT_BINARY_DIR} $<TARGET_FILE:warpfit_watch>)

@@ -31,6 +31,9 @@ void print_help(const Command& command) {
   if (command.takes_passthrough) {
     usage += " [-- FLAGS]";
   }
+  if (command.takes_program) {
+    usage += " -- PROGRAM ARGS...";
+  }
   print(fmt::format("{}\n\nUsage: {}\n\nOptions:\n", command.summary, usage));
   const auto line = [](const std::string& option, std::string_view help) {
     print(wrapped(help, fmt::format("  {:<34} ", option)));
@@ -141,6 +144,18 @@ Invocation read_words(const Command& command, UnreadWords words) {
   return invocation;
 }
 
+// Where the command's own words end: at "--", or at the name of a program, since all after that is the program's.
+std::size_t count_own_words(const Command& command, UnreadWords words) {
+  UnreadWords rest = words;
+  while (!rest.empty() && rest.front() != "--" && (!command.takes_program || rest.front().starts_with('-'))) {
+    const std::string& word = take_word(rest);
+    if (command.takes_program && word != "--help" && word != "-h") {
+      read_option(command, word, rest);
+    }
+  }
+  return words.size() - rest.size();
+}
+
 // In single quotes, where a shell would not take the text as it is.
 std::string as_shell_word(std::string_view text) {
   constexpr std::string_view k_safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,:/-";
@@ -161,17 +176,20 @@ std::string as_shell_word(std::string_view text) {
 }  // namespace
 
 std::optional<Invocation> parse_arguments(const Command& command, std::span<const std::string> words) {
-  const auto dashes = std::find(words.begin(), words.end(), "--");
-  const std::span<const std::string> own(words.begin(), dashes);
+  const std::span<const std::string> own = words.first(count_own_words(command, words));
   if (std::any_of(own.begin(), own.end(),
                   [](const auto& word) { return word == "--help" || word == "-h"; })) {
     print_help(command);
     return std::nullopt;
   }
   Invocation invocation = read_words(command, own);
-  if (dashes != words.end()) {
-    auto& rest = command.takes_passthrough ? invocation.passthrough : invocation.files;
-    rest.insert(rest.end(), dashes + 1, words.end());
+  if (UnreadWords rest = words.subspan(own.size()); !rest.empty()) {
+    if (rest.front() == "--") {
+      take_word(rest);
+    }
+    const bool passes = command.takes_passthrough || command.takes_program;
+    auto& taker = passes ? invocation.passthrough : invocation.files;
+    taker.insert(taker.end(), rest.begin(), rest.end());
   }
   if (command.files.empty() && !invocation.files.empty()) {
     throw InputError(

@@ -21,7 +21,7 @@ constexpr api::FieldSpec k_profiles{"profiles", api::FieldType::text,
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
-  for (const auto area : {calculator_commands, inspect_commands, explain_commands, check_commands,
+  for (const auto area : {run_commands, calculator_commands, inspect_commands, explain_commands, check_commands,
                           lab_commands, serve_commands}) {
     for (Command& command : area()) {
       command.fields = api::merged(std::move(command.fields), {k_profiles});
@@ -42,6 +42,7 @@ std::string overview(const std::vector<Command>& commands) {
   }
   return text +
          "\nExamples:\n"
+         "  warpfit run -- python train.py\n"
          "  warpfit occupancy --gpu 1.1 --registers 20 --block 385\n"
          "  warpfit block-sizes --gpu 'RTX 3090' --registers 72 --static-shared 8K\n\n"
          "'warpfit COMMAND --help' lists a command's options, and 'warpfit --version' gives the version.\n"
@@ -116,7 +117,8 @@ ExitStatus report(const std::exception& error, bool json, ExitStatus status) {
 }
 
 ExitStatus run_and_report(const std::vector<std::string>& words) {
-  const bool json = std::ranges::find(words, "--json") != words.end();
+  // Among the words of `run` it is the program's.
+  const bool json = std::ranges::find(words, "--json") != words.end() && words.front() != "run";
   try {
     return run(words);
   } catch (const InputError& error) {

@@ -23,9 +23,9 @@ namespace {
 // Enough to pass tens of thousands of kernels, where another tool has put format_version last.
 constexpr std::size_t k_bytes_for_kind = std::size_t{16} << 20U;
 
-std::string_view noun_for(api::FileKind kind) {
+std::string_view noun_for(std::string_view field, api::FileKind kind) {
   switch (kind) {
-    case api::FileKind::baseline: return "baseline";
+    case api::FileKind::baseline: return field == "save_baseline" ? "baseline" : "list of launches";
     case api::FileKind::profile: return "profile";
     case api::FileKind::recording: return "recording";
     default: return "file";
@@ -94,13 +94,13 @@ void OutputFile::require_replaceable(api::FileKind kind, const std::vector<std::
   if (std::ranges::any_of(inputs, reads_it)) {
     throw InputError(m_field,
                      fmt::format("{} would replace {}, which is an input. Name another file for the {}.",
-                                 flag_for(m_field), in_quotes(m_path), noun_for(kind)));
+                                 flag_for(m_field), in_quotes(m_path), noun_for(m_field, kind)));
   }
   if (found != kind && found != api::FileKind::blank) {
     throw InputError(m_field,
                      fmt::format("{0} would replace {1}, which is not a {2}. Put a name for the {2} right "
                                  "after {0}, or remove that file first.",
-                                 flag_for(m_field), in_quotes(m_path), noun_for(kind)));
+                                 flag_for(m_field), in_quotes(m_path), noun_for(m_field, kind)));
   }
 }
 

@@ -1,5 +1,5 @@
 # warpfit_embed(TARGET FUNCTION DIRECTORY FILE...) compiles files into TARGET, which then has
-#   std::span<const warpfit::server::EmbeddedFile> FUNCTION();
+#   std::span<const warpfit::EmbeddedFile> FUNCTION();
 # Each file is named by its path below DIRECTORY. The build runs this same file as a script.
 
 if(CMAKE_SCRIPT_MODE_FILE)
@@ -12,8 +12,8 @@ if(CMAKE_SCRIPT_MODE_FILE)
     file(RELATIVE_PATH name "${DIRECTORY}" "${file}")
     string(APPEND entries "    {\"${name}\", {\"${escaped}\", ${size}}},\n")
   endforeach()
-  file(WRITE "${OUTPUT}" "#include \"server/embedded.hpp\"
-std::span<const warpfit::server::EmbeddedFile> ${FUNCTION}() {
+  file(WRITE "${OUTPUT}" "#include \"api/embedded.hpp\"
+std::span<const warpfit::EmbeddedFile> ${FUNCTION}() {
   static constexpr EmbeddedFile files[] = {\n${entries}  };
   return files;
 }\n")

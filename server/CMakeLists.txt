@@ -40,6 +40,6 @@ set(httplib_options ${httplib_options} PARENT_SCOPE)  # for the test of the libr
 
 file(GLOB_RECURSE web_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*)
 list(FILTER web_files EXCLUDE REGEX "(/tsconfig\\.json|\\.d\\.ts|/\\.[^/]*|~)$")
-warpfit_embed(warpfit_server warpfit::server::web_files ${PROJECT_SOURCE_DIR}/web ${web_files})
-warpfit_embed(warpfit_server warpfit::server::schema_files ${CMAKE_CURRENT_SOURCE_DIR}/routes
+warpfit_embed(warpfit_server warpfit::web_files ${PROJECT_SOURCE_DIR}/web ${web_files})
+warpfit_embed(warpfit_server warpfit::schema_files ${CMAKE_CURRENT_SOURCE_DIR}/routes
   ${CMAKE_CURRENT_SOURCE_DIR}/routes/schemas.json)

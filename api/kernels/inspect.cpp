@@ -52,14 +52,8 @@ std::optional<model::Gpu> own_gpu_in(const read::Build& build, const Kernel& ker
   if (!gpu) {
     return std::nullopt;
   }
-  std::set<Int> sm_counts;
-  for (const read::Device& device : build.devices) {
-    if (device.capability == gpu->arch.capability && device.sm_count > 0) {
-      sm_counts.insert(*device.sm_count);
-    }
-  }
-  if (sm_counts.size() == 1) {
-    gpu->set_sm_count(*sm_counts.begin());
+  if (const auto sm_count = build.sm_count_of(gpu->arch.capability)) {
+    gpu->set_sm_count(*sm_count);
   }
   return gpu;
 }

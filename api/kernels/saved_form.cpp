@@ -59,7 +59,11 @@ void write_launch_details(JsonWriter& json, const read::ObservedLaunch& launch) 
     }
   };
   write_known("total_shared", launch.total_shared_bytes);
-  write_known("max_dynamic_shared", launch.max_dynamic_shared_bytes);
+  if (launch.max_dynamic_shared_bytes == model::k_opt_in_max) {
+    json.field("max_dynamic_shared", "max");
+  } else {
+    write_known("max_dynamic_shared", launch.max_dynamic_shared_bytes);
+  }
   write_known("carveout", launch.carveout_percent);
   if (launch.cache_config != model::CacheConfig::none) {
     json.field("cache_config", name_of(launch.cache_config));
@@ -135,9 +139,7 @@ void write_build_members(JsonWriter& json, const read::Build& build) {
   json.key("losses").objects(build.losses, [&](const read::Loss& each) { write_loss_members(json, each); });
 }
 
-std::string baseline_text(const read::Build& build) {
-  const std::vector<read::Kernel> kernels = check::baseline_kernels(build.kernels);
-  std::string text = fmt::format(R"({{"format_version":{},"kernels":[)", read::k_format_version);
+void append_kernel_lines(std::string& text, std::span<const read::Kernel> kernels) {
   const char* separator = "\n";
   for (const read::KernelUse& use : read::uses_of(kernels)) {
     check_budget();
@@ -145,6 +147,11 @@ std::string baseline_text(const read::Build& build) {
     JsonWriter json(text);
     json.object([&] { write_kernel_members(json, use); });
   }
+}
+
+std::string baseline_text(const read::Build& build) {
+  std::string text = fmt::format(R"({{"format_version":{},"kernels":[)", read::k_format_version);
+  append_kernel_lines(text, check::baseline_kernels(build.kernels));
   text += "\n],\"losses\":";
   JsonWriter json(text);
   json.objects(build.losses, [&](const read::Loss& loss) { write_loss_members(json, loss); });

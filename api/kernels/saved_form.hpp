@@ -18,6 +18,9 @@ void write_loss_members(JsonWriter& json, const read::Loss& loss);
 // The members targets, modules, devices and losses.
 void write_build_members(JsonWriter& json, const read::Build& build);
 
+// The items of "kernels", each on a line of its own, for a file that is kept in git.
+void append_kernel_lines(std::string& text, std::span<const read::Kernel> kernels);
+
 // A baseline: sorted, with one kernel a line, and nothing that varies from run to run.
 std::string baseline_text(const read::Build& build);
 

@@ -9,6 +9,8 @@
 #include "api/json/answer_parts.hpp"
 #include "api/kernels/saved_form.hpp"
 #include "api/report/diff.hpp"
+#include "core/check/recorded.hpp"
+#include "core/check/rules_file.hpp"
 #include "core/read/limits.hpp"
 #include "core/util/work_budget.hpp"
 
@@ -56,6 +58,40 @@ void warn_of_unused(const std::vector<int>& lines, CheckAnswer& answer) {
   }
 }
 
+[[noreturn]] void refuse_without_rules(const CheckInputs& inputs) {
+  if (inputs.rules) {
+    check::refuse_at(inputs.rules->name, 1, k_nothing_to_check);
+  }
+  throw InputError("rules", k_nothing_to_check);
+}
+
+void note_coverage(const read::Build& build, const check::Scope& scope, CheckAnswer& answer) {
+  const check::RecordedCoverage coverage = check::coverage_of(build);
+  if (coverage.with_launch < coverage.kernels) {
+    answer.coverage = fmt::format(" Launches are recorded for {} of {}.", grouped(coverage.with_launch),
+                                  counted(coverage.kernels, "kernel"));
+  }
+  if (coverage.not_in_build > 0) {
+    answer.warnings.push_back(
+        fmt::format("The build lacks {} of the recorded kernels, which are judged with their recorded figures.",
+                    grouped(coverage.not_in_build)));
+  }
+  if (!scope.gpus.empty()) {
+    answer.warnings.emplace_back(check::k_other_launches);
+  }
+}
+
+// A certain failure is an answer, whatever else is open. Without one, what is open rules out a pass.
+void deal_with_unjudged(CheckAnswer& answer) {
+  const check::Verdict& verdict = answer.verdict;
+  if (verdict.unjudged > 0 && verdict.violations() == 0) {
+    throw InputError("rules", fmt::format("No failure is certain, but {} of recorded launches cannot be "
+                                          "answered. An exception can allow that.\n{}",
+                                          counted(verdict.unjudged, "check"), joined(verdict.why_unjudged, "\n")));
+  }
+  answer.warnings.insert(answer.warnings.end(), verdict.why_unjudged.begin(), verdict.why_unjudged.end());
+}
+
 }  // namespace
 
 CheckAnswer answer_check(const CheckInputs& inputs, const Fields& fields, Context& context) {
@@ -67,12 +103,20 @@ CheckAnswer answer_check(const CheckInputs& inputs, const Fields& fields, Contex
                      .warnings = build.warnings,
                      .rules_file = inputs.rules ? check::shortened(inputs.rules->name) : "",
                      .build_file = check::shortened(inputs.files.front().shown_name())};
+  if (set.for_recorded && std::ranges::any_of(build.kernels, check::has_recorded_launch)) {
+    set.rules.push_back(*set.for_recorded);
+    note_coverage(build, set.for_recorded->scope, answer);
+  }
+  if (set.rules.empty() && !inputs.baseline) {
+    refuse_without_rules(inputs);
+  }
   answer.verdict = check::apply_rules(build, set.rules, exceptions);
   if (inputs.baseline) {
     const read::Build baseline = read_kernels({*inputs.baseline}, inputs.options);
     std::ranges::move(exceptions.accept(baseline.losses), std::back_inserter(answer.losses));
     compare_with_baseline(baseline, build, set.against_baseline, exceptions, answer);
   }
+  deal_with_unjudged(answer);
   warn_of_accepted(answer.losses, answer.warnings);
   warn_of_unused(exceptions.unused_lines(), answer);
   return answer;
@@ -109,7 +153,10 @@ Report report_of(const CheckAnswer& answer) {
   if (report.counts.allowed > 0) {
     report.summary += fmt::format(", and {} allowed by exceptions", grouped(report.counts.allowed));
   }
-  report.summary += "." + omission_text(report) + accepted_text(answer.losses);
+  if (answer.verdict.unjudged > 0) {
+    report.summary += fmt::format(", of which {} cannot be answered", grouped(answer.verdict.unjudged));
+  }
+  report.summary += "." + answer.coverage + omission_text(report) + accepted_text(answer.losses);
   return report;
 }
 

@@ -24,6 +24,7 @@ struct CheckAnswer {
   std::vector<std::string> warnings;
   std::string rules_file;
   std::string build_file;
+  std::string coverage;  // a sentence for the summary, with a space before it, or empty
 };
 
 // A gate never passes by accident: whatever keeps a rule from being judged throws InputError.

@@ -132,9 +132,7 @@ check::Rule make_rule(const ScopeFields& scope, const Requirements& required) {
   }
   const bool checks_code = wants_code && !scope.gpus.empty();
   if (!rule.needs_launch() && !rule.limits_figures() && !checks_code) {
-    throw InputError("rules",
-                     "There is nothing to check. Give rules or a baseline, or require something: gpu, block, "
-                     "min_occupancy, max_registers or no_spills.");
+    throw InputError("rules", k_nothing_to_check);
   }
   return rule;
 }

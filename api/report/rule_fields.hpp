@@ -47,6 +47,10 @@ const FieldSpecs& rule_fields();
 ScopeFields parse_scope_fields(const Fields& fields, Context& context);
 Requirements parse_requirements(const Fields& fields);
 
+constexpr char k_nothing_to_check[] =
+    "There is nothing to check. Give rules or a baseline, or require something: gpu, block, min_occupancy, "
+    "max_registers or no_spills.";
+
 // Throws InputError for a rule that would check nothing.
 check::Rule make_rule(const ScopeFields& scope, const Requirements& required);
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "api/query/query.hpp"
+#include "core/check/recorded.hpp"
 #include "core/check/rules_file.hpp"
 #include "core/util/error.hpp"
 #include "core/util/files.hpp"
@@ -196,12 +197,18 @@ RuleSet parse_rules(const std::optional<NamedText>& file, const Fields& fields, 
   RuleSet set{.against_baseline = {.scope = top.scope.scope(), .launch = top.scope.launch}};
   ScopeTotals totals(top.scope.gpus);
   totals.add(set.against_baseline.scope);
-  const bool top_is_a_rule = !top.required.empty() || (parsed.rules.empty() && !has_baseline);
+  const bool implies_rule = !top.scope.gpus.empty() || top.scope.launch.has("block");
+  const bool top_is_a_rule = !top.required.empty() || (implies_rule && parsed.rules.empty() && !has_baseline);
   if (top_is_a_rule && file && of_request.required.empty()) {
     set.rules.push_back(at_lines(parsed.top, name, [&] { return make_rule(top.scope, top.required); }));
     set.rules.back().line = 1;
   } else if (top_is_a_rule) {
     set.rules.push_back(make_rule(top.scope, top.required));
+  }
+  if (!(top_is_a_rule && set.rules.back().needs_launch()) && top.required.launches != false) {
+    set.for_recorded = check::rule_for_recorded(top.scope.scope());
+    set.for_recorded->launch = top.scope.launch;
+    set.for_recorded->code = top_is_a_rule ? check::CodeWanted::not_required : check::CodeWanted::any;
   }
   for (const Section& section : parsed.rules) {
     set.rules.push_back(

@@ -11,6 +11,7 @@
 
 namespace warpfit::cli {
 
+// `run` also gives its program's status as one of these.
 enum class ExitStatus {
   fine = 0,
   no = 1,             // does not launch, a rule is broken, a mismatch
@@ -36,9 +37,11 @@ struct Command {
   std::string_view files;  // as in the usage line: "FILE...", "OLD NEW"; empty if it takes none
   bool takes_passthrough = false;
   bool takes_json = true;
+  bool takes_program = false;  // as its passthrough, which may also start without "--"
 };
 
 // Each area's commands, in the order of the help.
+std::vector<Command> run_commands();
 std::vector<Command> calculator_commands();
 std::vector<Command> inspect_commands();
 std::vector<Command> explain_commands();

@@ -10,7 +10,7 @@
 #include "core/util/files.hpp"
 #include "core/util/text.hpp"
 #include "server/http/access.hpp"
-#include "server/http/descriptor.hpp"
+#include "core/util/descriptor.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -150,7 +150,7 @@ std::string read_spool_directory(const api::Fields& fields) {
     std::string path(*given);
     if (!is_usable(path)) {
       throw InputError("spool_dir", fmt::format("Uploads cannot be stored in {}: {}.", in_quotes(path),
-                                                http::error_text()));
+                                                error_text()));
     }
     return path;
   }

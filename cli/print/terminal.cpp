@@ -20,7 +20,7 @@ bool wants_colour() {
   const char* term = std::getenv("TERM");
   const bool declined = no_colour != nullptr && *no_colour != 0;
   const bool dumb = term != nullptr && std::string_view(term) == "dumb";
-  return isatty(STDOUT_FILENO) != 0 && !declined && !dumb;
+  return isatty(answer_descriptor()) != 0 && !declined && !dumb;
 }
 
 std::string_view escape_code(Style style) {
@@ -48,7 +48,7 @@ std::string styled(Style style, std::string_view text) {
 std::size_t terminal_width() {
   static const std::size_t width = []() -> std::size_t {
     winsize size{};
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0) {
+    if (ioctl(answer_descriptor(), TIOCGWINSZ, &size) != 0) {
       return 0;
     }
     return size.ws_col;

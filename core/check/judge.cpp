@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/check/recorded.hpp"
 #include "core/model/failure.hpp"
 #include "core/model/remarks.hpp"
 
@@ -15,6 +16,9 @@ using read::Kernel;
 constexpr std::string_view k_only_ptx =
     "It has only PTX, whose registers are not known until the driver compiles it. Build a cubin for that GPU "
     "too.";
+constexpr std::string_view k_compiled_anew =
+    "Its code for that GPU is not in the input, and the answer depends on its registers. Record a run "
+    "there.";
 constexpr std::string_view k_no_figure =
     "The input does not give that figure. Check the binary, or the whole log of -Xptxas -v.";
 constexpr std::string_view k_unlinked =
@@ -131,6 +135,9 @@ class RuleJudge {
       return leave_open(launch_kind(), k_no_block);
     }
     const model::Fit fit = model::evaluate(*gpu, asked);
+    if (fit.fails() && m_rule.launch.empty() && is_picked_by_gpu(m_use)) {
+      return leave_open(launch_kind(), k_picked_by_gpu);
+    }
     if (fit.fails()) {
       return report_failure(*gpu, asked, fit);
     }
@@ -139,12 +146,17 @@ class RuleJudge {
     }
     // A block that fits at the highest register count launches whatever the driver's compiler does.
     if (!asked.registers && launch_kind() == "launches") {
-      asked.registers = gpu->arch.registers_per_thread;
+      // And a compiler keeps to the registers that a kernel's own bounds leave.
+      const bool is_bounded = m_kernel.is_jit && (asked.max_threads || asked.required_threads) && !asked.cooperative;
+      asked.registers = is_bounded ? gpu->arch.min_register_cap : gpu->arch.registers_per_thread;
     }
     const bool knows_shared = m_kernel.static_shared_bytes || m_use.seen().total_shared_bytes;
     const bool is_sure = model::evaluate(*gpu, asked).launches() == true && knows_shared;
     if (is_sure || m_kernel.provisional) {
       return leave_open_if_unlinked(launch_kind());
+    }
+    if (m_kernel.is_jit && !m_kernel.registers) {
+      return leave_open(launch_kind(), k_compiled_anew);
     }
     const bool has_figures = m_kernel.registers && knows_shared;
     leave_open_as_unknown(launch_kind(), has_figures ? k_open_launch : k_no_figure);

@@ -15,14 +15,17 @@ std::string title_of(const Rule& rule) {
 
 // The words after "matches no kernel", or nothing where the rule does match.
 std::string lack_of_match(const Rule& rule, const RuleResult& result,
-                          const std::set<std::string_view>& unmatched) {
+                          const std::set<std::string_view>& unmatched, bool is_alone) {
   for (const std::string& pattern : rule.scope.patterns) {
     check_budget();
     if (unmatched.contains(pattern)) {
       return "with " + in_quotes(pattern);
     }
   }
-  return result.kernels == 0 ? "that its GPUs load" : "";
+  if (result.kernels > 0 || (rule.only_recorded && !is_alone)) {
+    return "";
+  }
+  return rule.only_recorded ? "with a recorded launch" : "that its GPUs load";
 }
 
 }  // namespace
@@ -34,6 +37,21 @@ void Refusals::add_unanswered(const CheckPlace& place, std::string_view why, con
     kernels.first_place = place;
     kernels.first = in_quotes(kernel.demangled) + on_where_text(kernel, name_of(gpu));
   }
+}
+
+std::string Refusals::OpenKernels::text() const {
+  return count > 1 ? fmt::format("{} and {} more", first, grouped(count - 1)) : first;
+}
+
+std::vector<std::string> Refusals::unanswered_lines() const {
+  constexpr std::size_t k_most_lines = 20;
+  std::vector<std::string> lines;
+  for (const auto& [rule_and_why, kernels] : m_unanswered) {
+    if (lines.size() < k_most_lines) {
+      lines.push_back(fmt::format("Not known for {}. {}", kernels.text(), rule_and_why.second));
+    }
+  }
+  return lines;
 }
 
 void Refusals::throw_if_any(const std::vector<Rule>& rules, const std::vector<RuleResult>& results,
@@ -50,18 +68,14 @@ void Refusals::throw_if_any(const std::vector<Rule>& rules, const std::vector<Ru
   for (std::size_t place = 0; place < rules.size(); ++place) {
     check_budget();
     const Rule& rule = rules[place];
-    if (const std::string which = lack_of_match(rule, results[place], unmatched); !which.empty()) {
+    if (const std::string which = lack_of_match(rule, results[place], unmatched, rules.size() == 1); !which.empty()) {
       refuse(rule, fmt::format("matches no kernel {}. 'warpfit inspect' lists the names; mend the rule or "
                                "remove it.",
                                which));
     }
     for (; open != m_unanswered.end() && open->first.first == place; ++open) {
       const auto& [rule_and_why, kernels] = *open;
-      std::string which = kernels.first;
-      if (kernels.count > 1) {
-        which += fmt::format(" and {} more", grouped(kernels.count - 1));
-      }
-      refuse(rule, fmt::format("cannot be answered for {}. {}", which, rule_and_why.second));
+      refuse(rule, fmt::format("cannot be answered for {}. {}", kernels.text(), rule_and_why.second));
     }
   }
   if (count > k_most_listed) {

@@ -33,12 +33,17 @@ class Refusals {
   void throw_if_any(const std::vector<Rule>& rules, const std::vector<RuleResult>& results,
                     const std::set<std::string_view>& unmatched) const;
 
+  // For a Verdict, a sentence or two for each rule and reason.
+  std::vector<std::string> unanswered_lines() const;
+
  private:
   // The kernels for which one rule is unanswered for one reason.
   struct OpenKernels {
     CheckPlace first_place;
     std::string first;
     Int count = 0;
+
+    std::string text() const;
   };
 
   std::map<std::pair<std::size_t, std::string_view>, OpenKernels> m_unanswered;  // by rule and reason

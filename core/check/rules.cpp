@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/check/judge.hpp"
+#include "core/check/recorded.hpp"
 #include "core/check/refusals.hpp"
 #include "core/check/remedy.hpp"
 #include "core/check/scope_index.hpp"
@@ -77,6 +78,11 @@ class Checker {
   }
 
   Verdict run(const read::Build& build) {
+    for (const model::Architecture& arch : model::architectures()) {
+      if (const auto sm_count = build.sm_count_of(arch.capability)) {
+        m_sm_counts.emplace(arch.capability, *sm_count);
+      }
+    }
     for (const auto& [capability, gpu] : capabilities_of(m_rules)) {
       if (gpu != nullptr) {
         judge_selection(read::select_for(build, *gpu), capability);
@@ -85,6 +91,7 @@ class Checker {
       }
     }
     m_refusals.throw_if_any(m_rules, m_verdict.rules, m_index.unmatched_by(build.kernels));
+    m_verdict.why_unjudged = m_unjudged.unanswered_lines();
     std::vector<PlacedFinding> listed = std::move(m_listed).take();
     sort_large(listed, [](const PlacedFinding& each) { return each.place; });
     m_verdict.findings.reserve(listed.size());
@@ -158,37 +165,66 @@ class Checker {
     }
     for (const read::KernelUse& use : read::uses_of(each.kernel)) {
       check_budget();
-      judge_use(each, use);
+      if (!m_rules[each.place.rule].only_recorded || is_recorded(use)) {
+        judge_use(each, use);
+      }
     }
   }
 
   void judge_use(const Case& each, const read::KernelUse& use) {
     const Rule& rule = m_rules[each.place.rule];
     ++m_verdict.rules[each.place.rule].kernels;
-    const Judgement judgement = judge(rule, use, each.gpu);
+    const std::optional<model::Gpu> recorded_on = each.gpu == nullptr ? gpu_of_run(use) : std::nullopt;
+    const model::Gpu* gpu = recorded_on ? &*recorded_on : each.gpu;
+    const Judgement judgement = judge(rule, use, gpu);
     for (const Violation& violation : judgement.violations) {
       if (is_new(each, violation.message)) {
-        add(each, violation.kind, [&] { return finding_of(violation, rule, use, each.gpu); });
+        add(each, violation.kind, [&] { 
+          Finding finding = finding_of(violation, rule, use, gpu);
+          finding.gpu = name_of(each.gpu);
+          return finding;
+        });
       }
     }
     for (const Unanswered& open : judgement.unanswered) {
-      const std::string message = "Not checked.";
-      if (excuse(each, open.kind) == nullptr) {
-        m_refusals.add_unanswered(each.place, open.why, each.kernel, each.gpu);
-      } else if (is_new(each, message)) {
-        add(each, open.kind, [&] {
-          return Finding{
-              .kind = open.kind, .about = KernelCopy::of(use), .gpu = name_of(each.gpu), .message = message};
-        });
-      }
+      leave_open(each, use, open);
+    }
+  }
+
+  // The kernel's own target with the SM count of the run, which decides whether a cooperative grid fits.
+  std::optional<model::Gpu> gpu_of_run(const read::KernelUse& use) const {
+    std::optional<model::Gpu> gpu = is_recorded(use) ? use.kernel->own_gpu() : std::nullopt;
+    if (!gpu || !m_sm_counts.contains(gpu->arch.capability)) {
+      return std::nullopt;
+    }
+    gpu->set_sm_count(m_sm_counts.at(gpu->arch.capability));
+    return gpu;
+  }
+
+  void leave_open(const Case& each, const read::KernelUse& use, const Unanswered& open) {
+    const std::string message = "Not checked.";
+    if (excuse(each, open.kind) == nullptr) {
+      Refusals& refusals = is_recorded(use) ? m_unjudged : m_refusals;
+      refusals.add_unanswered(each.place, open.why, each.kernel, each.gpu);
+      m_verdict.unjudged += is_recorded(use) ? 1 : 0;
+    } else if (is_new(each, message)) {
+      add(each, open.kind, [&] {
+        return Finding{
+            .kind = open.kind, .about = KernelCopy::of(use), .gpu = name_of(each.gpu), .message = message};
+      });
     }
   }
 
   void judge_missing(const Case& each, const read::MissingKernel& missing) {
-    if (m_rules[each.place.rule].code == CodeWanted::not_required) {
+    const Rule& rule = m_rules[each.place.rule];
+    if (rule.code == CodeWanted::not_required || (rule.only_recorded && !has_recorded_launch(missing.kernel))) {
       return;
     }
     ++m_verdict.rules[each.place.rule].kernels;
+    const auto launches = missing.kernel.launches();
+    if (const read::KernelUse use{&missing.kernel, launches.data()}; !launches.empty() && is_picked_by_gpu(use)) {
+      return leave_open(each, use, {"has_code", k_picked_by_gpu});
+    }
     if (m_reported.insert(no_code_message(missing)).second) {
       add(each, "has_code", [&] { return no_code(missing, *each.gpu); });
     }
@@ -237,7 +273,9 @@ class Checker {
   const std::vector<Rule>& m_rules;
   ScopeIndex m_index;
   Exceptions& m_exceptions;
+  std::map<model::Capability, Int> m_sm_counts;  // of the GPUs that the input names
   Refusals m_refusals;
+  Refusals m_unjudged;
   Shortlist<PlacedFinding> m_listed;
   Verdict m_verdict;
   std::set<std::pair<std::size_t, std::string_view>> m_broken;  // by rule and requirement

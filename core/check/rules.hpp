@@ -25,6 +25,7 @@ struct Rule {
   std::optional<Int> max_spill_bytes;  // of stores, and of loads
   std::optional<Int> max_stack_bytes;
   CodeWanted code = CodeWanted::any;
+  bool only_recorded = false;  // it passes over kernels without a recorded launch; see recorded.hpp
 
   bool needs_launch() const { return launches || min_occupancy || min_blocks; }
   bool limits_figures() const { return max_registers || max_spill_bytes || max_stack_bytes; }
@@ -41,13 +42,17 @@ struct Verdict {
   std::vector<Finding> findings;  // as many as shortlist.hpp keeps; the counts are of all
   std::vector<RuleResult> rules;
   Int allowed = 0;
+  // Recorded launches that cannot be judged. They hide no violation, and no gate passes over them.
+  Int unjudged = 0;
+  std::vector<std::string> why_unjudged;
 
   Int violations() const;
   // Lists these before the others, as far as there is room. They must be counted already.
   void put_first(std::vector<Finding> first);
 };
 
-// Throws InputError, saying what to do, where a rule matches no kernel or the build cannot answer it.
+// Throws InputError, saying what to do, where a rule matches no kernel or the build cannot answer it for
+// anything but a recorded launch.
 Verdict apply_rules(const read::Build& build, const std::vector<Rule>& rules, Exceptions& exceptions);
 
 }  // namespace warpfit::check

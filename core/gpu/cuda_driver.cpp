@@ -15,33 +15,18 @@ Device read_device(const cuda::Api& api, int ordinal) {
   api.must(api.device, &handle, ordinal);
   std::array<char, 256> name{};
   api.must(api.device_name, name.data(), static_cast<int>(name.size() - 1), handle);
-  const auto read = [&](DeviceAttribute attribute) {
+  int version = 0;
+  api.must(api.driver_version, &version);
+  // A device that does not say this much is out of order.
+  int major = 0;
+  api.must(api.device_attribute, &major, DeviceAttribute::major, handle);
+  return device_from(ordinal, name.data(), version, [&](int attribute) -> std::optional<Int> {
     int value = 0;
-    api.must(api.device_attribute, &value, attribute, handle);
-    return value;
-  };
-  const auto read_if_known = [&](DeviceAttribute attribute) -> std::optional<Int> {
-    int value = 0;
-    if (api.device_attribute(&value, attribute, handle) != cuda::success) {
+    if (api.device_attribute(&value, static_cast<DeviceAttribute>(attribute), handle) != cuda::success) {
       return std::nullopt;
     }
     return value;
-  };
-  Device device{.ordinal = ordinal,
-                .product = name.data(),
-                .capability = {read(DeviceAttribute::major), read(DeviceAttribute::minor)},
-                .sm_count = read(DeviceAttribute::sm_count),
-                .mode = static_cast<ComputeMode>(read_if_known(DeviceAttribute::compute_mode).value_or(0)),
-                .under_mps = read_if_known(DeviceAttribute::mps_enabled).value_or(0) != 0};
-  api.must(api.driver_version, &device.driver_version);
-  for (const LimitSpec& spec : limit_specs()) {
-    const auto value = read_if_known(static_cast<DeviceAttribute>(spec.attribute));
-    // Some drivers give 0 for a limit that does not apply, such as the opt-in before 7.0.
-    if (value != 0 || spec.least == 0) {
-      device.limits.*spec.member = value;
-    }
-  }
-  return device;
+  });
 }
 
 class CudaDriver : public Driver {

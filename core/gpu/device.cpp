@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/gpu/cuda_api.hpp"
 #include "core/util/error.hpp"
 
 namespace warpfit::gpu {
@@ -118,6 +119,29 @@ std::string Device::name() const {
 
 std::string Device::label() const {
   return fmt::format("{} ({})", name(), product);
+}
+
+Device device_from(int ordinal, std::string product, int driver_version,
+                   const std::function<std::optional<Int>(int)>& attribute) {
+  using enum cuda::DeviceAttribute;
+  const auto number = [&](cuda::DeviceAttribute which) {
+    return static_cast<int>(attribute(static_cast<int>(which)).value_or(0));
+  };
+  Device device{.ordinal = ordinal,
+                .product = std::move(product),
+                .capability = {number(major), number(minor)},
+                .sm_count = number(sm_count),
+                .driver_version = driver_version,
+                .mode = static_cast<ComputeMode>(number(compute_mode)),
+                .under_mps = number(mps_enabled) != 0};
+  for (const LimitSpec& spec : k_limits) {
+    const std::optional<Int> value = attribute(spec.attribute);
+    // Some drivers give 0 for a limit that does not apply, such as the opt-in before 7.0.
+    if (value != 0 || spec.least == 0) {
+      device.limits.*spec.member = value;
+    }
+  }
+  return device;
 }
 
 std::string implausible(const Device& device) {

@@ -3,6 +3,7 @@
 // An attached GPU as its driver describes it, and how that becomes a model::Gpu. Plain data, so a profile or
 // a recording can stand in for the device.
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -62,6 +63,10 @@ struct Device {
   std::string name() const;   // device:0
   std::string label() const;  // device:0 (NVIDIA H200)
 };
+
+// `attribute` gives a CUdevice_attribute by its number, or nullopt where the driver does not know that.
+Device device_from(int ordinal, std::string product, int driver_version,
+                   const std::function<std::optional<Int>(int)>& attribute);
 
 // How a device places clusters, as its driver's answers show it. Empty where that is not known.
 struct ClusterLayout {

@@ -18,6 +18,20 @@ std::optional<model::Capability> capability_of(std::optional<Int> major, std::op
   return model::Capability{static_cast<int>(*major), static_cast<int>(*minor)};
 }
 
+std::optional<Int> Build::sm_count_of(model::Capability capability) const {
+  std::optional<Int> found;
+  for (const Device& device : devices) {
+    if (device.capability != capability || device.sm_count <= 0) {
+      continue;
+    }
+    if (found && found != device.sm_count) {
+      return std::nullopt;
+    }
+    found = device.sm_count;
+  }
+  return found;
+}
+
 void Build::add_target(const BuiltCode& built) {
   const auto place = std::ranges::lower_bound(targets, built.code, {}, &BuiltCode::code);
   if (place == targets.end() || place->code != built.code) {

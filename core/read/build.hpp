@@ -63,6 +63,9 @@ struct Build {
   double microseconds = 0;
   std::vector<BuiltCode> recorded_targets;  // until the join, which moves those that still apply to `targets`
 
+  // Of the devices with this capability, where they agree.
+  std::optional<Int> sm_count_of(model::Capability capability) const;
+
   void add_target(const BuiltCode& built);
   void drop_modules_without_kernels();
 

@@ -39,6 +39,25 @@ Kernel as_ptx(const Kernel& cubin, const model::Target& target) {
   return kernel;
 }
 
+// Code that is known only as it was on the GPU that ran it. The driver does not choose among it.
+bool is_tied_to_gpu(const Kernel& kernel) {
+  return kernel.target && (kernel.is_jit || kernel.origin.kind == OriginKind::trace);
+}
+
+// What can be said of the code that another GPU would get in its place.
+Kernel as_compiled_anew(const Kernel& kernel, model::Capability capability) {
+  return {.name = kernel.name,
+          .demangled = kernel.demangled,
+          .target = model::Target{capability},
+          .is_jit = true,
+          .origin = kernel.origin,
+          .static_shared_bytes = kernel.static_shared_bytes,
+          .max_threads = kernel.max_threads,
+          .required_threads = kernel.required_threads,
+          .cluster = kernel.cluster,
+          .shared_launches = kernel.shared_launches};
+}
+
 // The kernels among which the driver makes one choice.
 struct Choice {
   std::vector<Code> codes;
@@ -93,7 +112,7 @@ class DriverChoices {
       }
       Choice& choice = module != m_by_module.end() ? module->second : m_by_name[kernel.name];
       m_choice_of_kernel.push_back(&choice);
-      if (const auto code = kernel.code()) {
+      if (const auto code = kernel.code(); code && !is_tied_to_gpu(kernel)) {
         choice.has_ptx_kernels = choice.has_ptx_kernels || kernel.is_ptx;
         add_code(choice.codes, *code);
       }
@@ -105,7 +124,7 @@ class DriverChoices {
       check_budget();
       const Kernel& kernel = m_kernels[i];
       Choice& choice = *m_choice_of_kernel[i];
-      if (!kernel.target || !choice.needs_stand_ins()) {
+      if (!kernel.target || is_tied_to_gpu(kernel) || !choice.needs_stand_ins()) {
         continue;
       }
       const Kernel*& best = choice.stand_ins[kernel.name];
@@ -205,11 +224,31 @@ Selection select_for(const Build& build, const model::Gpu& gpu) {
   const DriverChoices choices(build, gpu.arch);
   Selection selection;
   std::set<KernelInFile> loaded;
+  std::set<KernelInFile> ran_on_such_gpu;
+  const auto is_for_such_gpu = [&](const Kernel& kernel) {
+    return is_tied_to_gpu(kernel) && kernel.target->capability == gpu.arch.capability;
+  };
+  for (const Kernel& kernel : build.kernels) {
+    if (is_for_such_gpu(kernel)) {
+      ran_on_such_gpu.emplace(choices.of(kernel).file, kernel.name);
+    }
+  }
   for (const Kernel& kernel : build.kernels) {
     check_budget();
     const Choice& choice = choices.of(kernel);
     const auto stand_in = choice.stand_ins.find(kernel.name);
-    if (!kernel.target || kernel.code() == choice.picked) {
+    // The driver's own figures go before the PTX that it compiled, and before any other GPU's.
+    const bool has_better = ran_on_such_gpu.contains({choice.file, kernel.name});
+    if (is_for_such_gpu(kernel)) {
+      selection.loaded.push_back(kernel);
+    } else if (is_tied_to_gpu(kernel)) {
+      if (has_better || choice.file != 0) {
+        continue;
+      }
+      selection.loaded.push_back(as_compiled_anew(kernel, gpu.arch.capability));
+    } else if (has_better && choice.picked && choice.picked->is_ptx) {
+      continue;
+    } else if (!kernel.target || kernel.code() == choice.picked) {
       selection.loaded.push_back(kernel);
     } else if (stand_in != choice.stand_ins.end() && stand_in->second == &kernel) {
       selection.loaded.push_back(as_ptx(kernel, choice.picked->target));

@@ -22,6 +22,7 @@ struct MissingKernel {
 
 struct Selection {
   // `is_ptx` marks a kernel that the driver has to compile first. A kernel without a target is always here.
+  // So is one from a trace or made at run time, which has no registers unless it ran on such a GPU.
   std::vector<Kernel> loaded;
   std::vector<MissingKernel> missing;
 };

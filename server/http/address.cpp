@@ -7,7 +7,7 @@
 
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
-#include "server/http/descriptor.hpp"
+#include "core/util/descriptor.hpp"
 
 namespace warpfit::http {
 namespace {

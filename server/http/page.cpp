@@ -30,7 +30,7 @@ std::string_view type_of(std::string_view name) {
 
 }  // namespace
 
-Reply page_reply(const server::EmbeddedFile& file, const RequestHead& request) {
+Reply page_reply(const EmbeddedFile& file, const RequestHead& request) {
   std::string tag = fmt::format("\"{:x}\"", std::hash<std::string_view>()(file.content));
   const bool is_current = request[Header::if_none_match].find(tag) != std::string_view::npos;
   server::Response response{304, "", type_of(file.name)};

@@ -2,11 +2,11 @@
 
 // Serves the embedded files of web/, with the headers that protect the page.
 
-#include "server/embedded.hpp"
+#include "api/embedded.hpp"
 #include "server/http/message.hpp"
 
 namespace warpfit::http {
 
-Reply page_reply(const server::EmbeddedFile& file, const RequestHead& request);
+Reply page_reply(const EmbeddedFile& file, const RequestHead& request);
 
 }  // namespace warpfit::http

@@ -87,7 +87,7 @@ Router::Router(const Options& options, const Access& access, std::span<const ser
     return other_method(call.head, m_access, true, false).value_or(Reply{{200, "{\"status\":\"ok\"}\n"}});
   });
   add(k_metrics, "", k_metrics, [this](Call& call) { return answer_metrics(call.head); });
-  for (const server::EmbeddedFile& file : server::web_files()) {
+  for (const EmbeddedFile& file : web_files()) {
     const auto answer = [this, &file](Call& call) { return answer_page(file, call.head); };
     add(std::string("/").append(file.name), "", k_page, answer);
     if (file.name == "index.html") {
@@ -124,7 +124,7 @@ Reply Router::answer_metrics(const RequestHead& request) const {
   return {{200, m_metrics(), "text/plain; version=0.0.4; charset=utf-8"}};
 }
 
-Reply Router::answer_page(const server::EmbeddedFile& file, const RequestHead& request) const {
+Reply Router::answer_page(const EmbeddedFile& file, const RequestHead& request) const {
   m_access.check_host(request);
   if (auto reply = other_method(request, m_access, true, false)) {
     return std::move(*reply);

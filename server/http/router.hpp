@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 
-#include "server/embedded.hpp"
+#include "api/embedded.hpp"
 #include "server/http/access.hpp"
 #include "server/http/intake.hpp"
 
@@ -35,7 +35,7 @@ class Router {
            std::function<Reply(Call&)> answer);
   Reply answer_route(const server::Route& route, Call& call);
   Reply answer_metrics(const RequestHead& request) const;
-  Reply answer_page(const server::EmbeddedFile& file, const RequestHead& request) const;
+  Reply answer_page(const EmbeddedFile& file, const RequestHead& request) const;
 
   const Options& m_options;
   const Access& m_access;

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "server/http/descriptor.hpp"
+#include "core/util/descriptor.hpp"
 
 namespace warpfit::http {
 

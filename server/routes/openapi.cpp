@@ -5,7 +5,7 @@
 
 #include "api/version.hpp"
 #include "core/util/text.hpp"
-#include "server/embedded.hpp"
+#include "api/embedded.hpp"
 #include "server/routes/route.hpp"
 
 namespace warpfit::server {

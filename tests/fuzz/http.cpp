@@ -42,12 +42,12 @@ http::Transport& transport() {
 void fuzz(std::string_view input) {
   int ends[2] = {};
   socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
-  http::Connection client{http::Descriptor(ends[0])};
+  http::Connection client{Descriptor(ends[0])};
   client.send(input, {});
   client.flush({});
   shutdown(ends[0], SHUT_WR);
   {
-    http::Connection connection{http::Descriptor(ends[1])};
+    http::Connection connection{Descriptor(ends[1])};
     transport().attend(connection);
   }
   while (client.receive({http::Clock::now() + std::chrono::seconds(1)}) == http::Connection::Arrival::bytes) {

@@ -61,7 +61,11 @@ void read_figure(const Json& item, const KernelFigure& figure, std::optional<mod
 
 void read_launch_details(const Json& item, ObservedLaunch& launch) {
   constexpr Int k_largest_error = 1'000'000;
-  launch.max_dynamic_shared_bytes = number_at(item, "max_dynamic_shared");
+  if (member(item, "max_dynamic_shared") == "max") {
+    launch.max_dynamic_shared_bytes = model::k_opt_in_max;
+  } else {
+    launch.max_dynamic_shared_bytes = number_at(item, "max_dynamic_shared");
+  }
   if (!launch.dynamic_shared_bytes) {
     launch.total_shared_bytes = number_at(item, "total_shared");
   }

@@ -9,7 +9,7 @@
 #include <system_error>
 #include <utility>
 
-namespace warpfit::http {
+namespace warpfit {
 
 // Owns a file descriptor. Each is opened close-on-exec, because GPU checks start child processes.
 class Descriptor {
@@ -37,4 +37,4 @@ inline std::string error_text(int number = errno) {
   return std::generic_category().message(number);
 }
 
-}  // namespace warpfit::http
+}  // namespace warpfit

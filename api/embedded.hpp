@@ -1,11 +1,11 @@
 #pragma once
 
-// The files that the executable carries within it, so that the server needs none beside it.
+// The files that the executable carries within it, so that it needs none beside it.
 
 #include <span>
 #include <string_view>
 
-namespace warpfit::server {
+namespace warpfit {
 
 // A file that cmake/Embed.cmake compiled into the executable.
 struct EmbeddedFile {
@@ -19,4 +19,7 @@ std::span<const EmbeddedFile> schema_files();
 // The files of web/.
 std::span<const EmbeddedFile> web_files();
 
-}  // namespace warpfit::server
+// The library of watch/, alone.
+std::span<const EmbeddedFile> watch_files();
+
+}  // namespace warpfit
