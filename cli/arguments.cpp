@@ -144,7 +144,8 @@ Invocation read_words(const Command& command, UnreadWords words) {
   return invocation;
 }
 
-// Where the command's own words end: at "--", or at the name of a program, since all after that is the program's.
+// Where the command's own words end: at "--", or at the name of a program, since all after that is the
+// program's.
 std::size_t count_own_words(const Command& command, UnreadWords words) {
   UnreadWords rest = words;
   while (!rest.empty() && rest.front() != "--" && (!command.takes_program || rest.front().starts_with('-'))) {

@@ -21,8 +21,8 @@ constexpr api::FieldSpec k_profiles{"profiles", api::FieldType::text,
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
-  for (const auto area : {run_commands, calculator_commands, inspect_commands, explain_commands, check_commands,
-                          lab_commands, serve_commands}) {
+  for (const auto area : {run_commands, calculator_commands, inspect_commands, explain_commands,
+                          check_commands, lab_commands, serve_commands}) {
     for (Command& command : area()) {
       command.fields = api::merged(std::move(command.fields), {k_profiles});
       commands.push_back(std::move(command));

@@ -83,8 +83,8 @@ bool open_socket() {
   // Once the watcher is gone, another user can take its name.
   ucred peer{};
   socklen_t size = sizeof peer;
-  return TEMP_FAILURE_RETRY(
-             connect(watcher, reinterpret_cast<const sockaddr*>(&watcher_address), watcher_address_bytes)) == 0 &&
+  return TEMP_FAILURE_RETRY(connect(watcher, reinterpret_cast<const sockaddr*>(&watcher_address),
+                                    watcher_address_bytes)) == 0 &&
          getsockopt(watcher, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
          (peer.uid == geteuid() || peer.uid == 0);
 }
@@ -93,7 +93,8 @@ bool say_hello(int memory) {
   Event hello;
   iovec bytes{&hello, sizeof hello};
   alignas(cmsghdr) char control[CMSG_SPACE(sizeof memory)] = {};
-  msghdr message{.msg_iov = &bytes, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+  msghdr message{
+      .msg_iov = &bytes, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
   cmsghdr* header = CMSG_FIRSTHDR(&message);
   *header = {.cmsg_len = CMSG_LEN(sizeof memory), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
   std::memcpy(CMSG_DATA(header), &memory, sizeof memory);

@@ -12,8 +12,8 @@ namespace warpfit::watch {
 // Connects at the first call. False without a watcher, and for good once that is gone or does not listen.
 bool is_watched();
 
-// Guards all state of the library, and keeps the events in order. Neither the driver nor the dynamic loader is
-// called under it, since they have locks of their own, under which a hook can run.
+// Guards all state of the library, and keeps the events in order. Neither the driver nor the dynamic loader
+// is called under it, since they have locks of their own, under which a hook can run.
 class Locked {
  public:
   Locked();

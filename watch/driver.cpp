@@ -98,8 +98,8 @@ Figures ask_figures(Handle function, bool is_kernel, int device) {
   }
   const auto ask = [&](int attribute) {
     int value = 0;
-    const Result result =
-        asks_kernel ? of_kernel(&value, attribute, function, device) : of_function(&value, attribute, function);
+    const Result result = asks_kernel ? of_kernel(&value, attribute, function, device)
+                                      : of_function(&value, attribute, function);
     return result == 0 ? value : -1;
   };
   // The numbers are those of CUfunction_attribute.

@@ -19,7 +19,8 @@ struct Node {
   bool is_enabled;
 };
 
-// In the order of cuGraphGetNodes. These are the library's only allocations, and go with the program's graphs.
+// In the order of cuGraphGetNodes. These are the library's only allocations, and go with the program's
+// graphs.
 struct Nodes {
   Node* all;
   std::size_t count;

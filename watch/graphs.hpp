@@ -1,7 +1,7 @@
 #pragma once
 
-// The kernel nodes of each executable graph, so that a launch of the graph counts for each of them. Called after
-// the driver has answered, and only while is_watched().
+// The kernel nodes of each executable graph, so that a launch of the graph counts for each of them. Called
+// after the driver has answered, and only while is_watched().
 
 #include "watch/driver.hpp"
 

@@ -1,5 +1,6 @@
-// The driver's calls that are watched, one row each: its name, its parameters, its arguments, and what is noted
-// once the driver has given its `result`. hooks.cpp includes this twice, to define the calls and to list them.
+// The driver's calls that are watched, one row each: its name, its parameters, its arguments, and what is
+// noted once the driver has given its `result`. hooks.cpp includes this twice, to define the calls and to
+// list them.
 
 // clang-format off
 

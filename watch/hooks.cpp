@@ -57,7 +57,8 @@ void hook_address(const char* name, void** address);
 #include "watch/hook_table.hpp"
 #undef WARPFIT_HOOK
 
-// These two do not connect to the watcher: a process may look its calls up and then fork, before it uses CUDA.
+// These two do not connect to the watcher: a process may look its calls up and then fork, before it uses
+// CUDA.
 WARPFIT_EXPORT Result cuGetProcAddress(const char* name, void** address, int version, std::uint64_t flags) {
   static DriverCall driver("cuGetProcAddress");
   const Result result = driver(name, address, version, flags);
@@ -120,8 +121,8 @@ const Hook* find_hook(const char* name) {
   if (name[0] != 'c' || name[1] != 'u') {
     return nullptr;
   }
-  const auto* found = std::ranges::find_if(
-      k_hooks, [&](const Hook& hook) { return std::strcmp(hook.name, name) == 0; });
+  const auto* found =
+      std::ranges::find_if(k_hooks, [&](const Hook& hook) { return std::strcmp(hook.name, name) == 0; });
   return found != std::end(k_hooks) ? found : nullptr;
 }
 

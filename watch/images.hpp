@@ -8,8 +8,8 @@ namespace warpfit::watch {
 
 struct Image {
   Id id;  // 0 where it is not known
-  // A fatbin of the runtime's, which stays in place while it is loaded. A library registers thousands and uses
-  // a few, so each is sent only once it matters.
+  // A fatbin of the runtime's, which stays in place while it is loaded. A library registers thousands and
+  // uses a few, so each is sent only once it matters.
   const void* unsent;
 };
 

@@ -42,7 +42,8 @@ Meaning name_kernel(Handle function, Handle module, const char* name, bool is_ke
   const Image image = meaning_of(module).image;
   const Meaning meaning{image, hash_bytes(image.id, name, std::strlen(name)), is_kernel, 0};
   // Some programs look their kernel up before every launch.
-  if (const Meaning known = meaning_of(function); known.kernel == meaning.kernel && known.is_kernel == is_kernel) {
+  if (const Meaning known = meaning_of(function);
+      known.kernel == meaning.kernel && known.is_kernel == is_kernel) {
     return known;
   }
   const Locked locked;
@@ -148,8 +149,8 @@ void note_alias(Result result, const Handle* alias, Handle original) {
     return send_failed_load(result, meaning, "");
   }
   meaning.is_kernel = false;
-  if (const Meaning known = meaning_of(*alias); known.kernel != meaning.kernel || known.is_kernel ||
-                                                known.image.id != meaning.image.id) {
+  if (const Meaning known = meaning_of(*alias);
+      known.kernel != meaning.kernel || known.is_kernel || known.image.id != meaning.image.id) {
     set_meaning(Locked(), *alias, meaning);
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Follows the driver's handles from an image to the kernel that is launched, and keeps each kernel's figures at
-// hand. Each function is called after the driver has answered, and only while is_watched().
+// Follows the driver's handles from an image to the kernel that is launched, and keeps each kernel's figures
+// at hand. Each function is called after the driver has answered, and only while is_watched().
 
 #include "watch/images.hpp"
 

@@ -40,7 +40,8 @@ std::uint32_t add_slot(const Locked& locked, Id key, Event event, const char* wo
   return event.slot;
 }
 
-std::uint32_t find_slot(const Locked& locked, const KernelState& state, const Event& event, const char* words) {
+std::uint32_t find_slot(const Locked& locked, const KernelState& state, const Event& event,
+                        const char* words) {
   const Id outcome = mixed(mixed(state.hash, static_cast<Id>(event.result)), static_cast<Id>(event.value));
   const Id key = hash_value(outcome, event.shape);
   if (const std::uint32_t* slot = slot_of_launch.find(key)) {

@@ -2,8 +2,9 @@
 
 // What the preloaded library tells the watcher (api/run/receiver.hpp). Both ends are of one build.
 //
-// Each process that uses CUDA connects to a socket and sends an Event for whatever is new. Launches are counted
-// in a table that the watcher shares, so a repeated launch costs no system call, and a crash loses nothing.
+// Each process that uses CUDA connects to a socket and sends an Event for whatever is new. Launches are
+// counted in a table that the watcher shares, so a repeated launch costs no system call, and a crash loses
+// nothing.
 
 #include <cstdint>
 
@@ -16,7 +17,7 @@ constexpr char k_socket_variable[] = "WARPFIT_WATCHER";
 using Id = std::uint64_t;
 
 // Sent for each device: the SM count, the capability and gpu::limit_specs(). One that the driver lacks is -1.
-constexpr int k_device_attributes[] = {16, 75, 76, 10, 1,  2, 3,  4,  5,   6,  7,
+constexpr int k_device_attributes[] = {16, 75,  76, 10, 1, 2,  3,  4,   5,  6,  7,
                                        39, 106, 12, 82, 8, 97, 81, 111, 95, 120};
 constexpr int k_no_device = -1;
 

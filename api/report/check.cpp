@@ -72,9 +72,9 @@ void note_coverage(const read::Build& build, const check::Scope& scope, CheckAns
                                   counted(coverage.kernels, "kernel"));
   }
   if (coverage.not_in_build > 0) {
-    answer.warnings.push_back(
-        fmt::format("The build lacks {} of the recorded kernels, which are judged with their recorded figures.",
-                    grouped(coverage.not_in_build)));
+    answer.warnings.push_back(fmt::format(
+        "The build lacks {} of the recorded kernels, which are judged with their recorded figures.",
+        grouped(coverage.not_in_build)));
   }
   if (!scope.gpus.empty()) {
     answer.warnings.emplace_back(check::k_other_launches);
@@ -85,9 +85,10 @@ void note_coverage(const read::Build& build, const check::Scope& scope, CheckAns
 void deal_with_unjudged(CheckAnswer& answer) {
   const check::Verdict& verdict = answer.verdict;
   if (verdict.unjudged > 0 && verdict.violations() == 0) {
-    throw InputError("rules", fmt::format("No failure is certain, but {} of recorded launches cannot be "
-                                          "answered. An exception can allow that.\n{}",
-                                          counted(verdict.unjudged, "check"), joined(verdict.why_unjudged, "\n")));
+    throw InputError("rules",
+                     fmt::format("No failure is certain, but {} of recorded launches cannot be "
+                                 "answered. An exception can allow that.\n{}",
+                                 counted(verdict.unjudged, "check"), joined(verdict.why_unjudged, "\n")));
   }
   answer.warnings.insert(answer.warnings.end(), verdict.why_unjudged.begin(), verdict.why_unjudged.end());
 }

@@ -20,7 +20,7 @@ struct NamedText {
 };
 
 struct RuleSet {
-  std::vector<check::Rule> rules;  // may be none, for a baseline or a recording to be checked alone
+  std::vector<check::Rule> rules;           // may be none, for a baseline or a recording to be checked alone
   std::optional<check::Rule> for_recorded;  // one more, where the input has recorded launches
   std::vector<check::Exception> exceptions;
   check::DiffOptions against_baseline;

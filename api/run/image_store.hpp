@@ -13,8 +13,8 @@
 namespace warpfit::api {
 
 struct StoredImage {
-  std::string file;         // without its folder
-  bool is_in_file = false;  // false where that file's code only loaded it
+  std::string file;                         // without its folder
+  bool is_in_file = false;                  // false where that file's code only loaded it
   std::shared_ptr<const Descriptor> store;  // null where it could not be kept
   std::uint64_t offset = 0;
   std::uint64_t size = 0;

@@ -64,7 +64,8 @@ void explain_by_model(const model::Gpu& gpu, const model::Launch& launch, const 
   }
 }
 
-void leave_unexplained(const WatchedLaunch& watched, const std::optional<model::Fit>& fit, Incident& incident) {
+void leave_unexplained(const WatchedLaunch& watched, const std::optional<model::Fit>& fit,
+                       Incident& incident) {
   if (!is_modelled(*watched.observed.driver_error)) {
     incident.cause = "This error is not about the size of a launch, and warpfit does not know its cause.";
   } else if (!fit || !fit->launches().has_value()) {
@@ -72,7 +73,8 @@ void leave_unexplained(const WatchedLaunch& watched, const std::optional<model::
   } else {
     incident.cause = "The cause is not known.";
     incident.difference =
-        "The driver and warpfit's model differ: by the model this launch works. It does not see the arguments, "
+        "The driver and warpfit's model differ: by the model this launch works. It does not see the "
+        "arguments, "
         "the stream or other attributes. If those are right, run 'warpfit verify' and report this.";
   }
   incident.advice = {{"From CUDA 12.9, CUDA_LOG_FILE=stderr has the driver give its own reason."}};
@@ -111,11 +113,10 @@ std::optional<Incident> IncidentFinder::find(const Sighting& failure) {
     if (!is_new(failure, "", "")) {
       return std::nullopt;
     }
-    return Incident{
-        .kind = EventKind::call_failed,
-        .headline = "Launches and loads now fail: " + error_of(failure),
-        .cause = "An earlier kernel failed while it ran, and the driver refuses all work since.",
-        .advice = {{"Find that kernel with compute-sanitizer, or with CUDA_LAUNCH_BLOCKING=1."}}};
+    return Incident{.kind = EventKind::call_failed,
+                    .headline = "Launches and loads now fail: " + error_of(failure),
+                    .cause = "An earlier kernel failed while it ran, and the driver refuses all work since.",
+                    .advice = {{"Find that kernel with compute-sanitizer, or with CUDA_LAUNCH_BLOCKING=1."}}};
   }
   switch (failure.event.kind) {
     case EventKind::launch: return of_launch(failure);
@@ -172,7 +173,8 @@ std::optional<Incident> IncidentFinder::of_opt_in(const Sighting& failure) {
                              .dynamic_shared_bytes = bytes,
                              .max_dynamic_shared_bytes = bytes};
   if (kernel->gpu && model::opt_in_is_refused(*kernel->gpu, launch)) {
-    explain_by_model(*kernel->gpu, launch, model::evaluate(*kernel->gpu, launch), failure.event.result, incident);
+    explain_by_model(*kernel->gpu, launch, model::evaluate(*kernel->gpu, launch), failure.event.result,
+                     incident);
   }
   return incident;
 }
@@ -200,9 +202,10 @@ std::optional<Incident> IncidentFinder::of_call(const Sighting& failure) {
   if (is_told || !is_new(failure, call, "")) {
     return std::nullopt;
   }
-  Incident incident{.kind = EventKind::call_failed,
-                    .headline = fmt::format("{} failed: {}", call, error_of(failure)),
-                    .cause = "The cause is not known. The model finds no fault in the sizes of the graph's launches."};
+  Incident incident{
+      .kind = EventKind::call_failed,
+      .headline = fmt::format("{} failed: {}", call, error_of(failure)),
+      .cause = "The cause is not known. The model finds no fault in the sizes of the graph's launches."};
   if (call == "cuInit") {
     incident.cause = "The driver did not start, so that process can launch nothing.";
     incident.advice = {{"Check that nvidia-smi works there, and what CUDA_VISIBLE_DEVICES holds."}};

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "core/model/advice.hpp"
 #include "api/lab/lab.hpp"
 #include "api/run/watched_launch.hpp"
+#include "core/model/advice.hpp"
 
 namespace warpfit::api {
 

@@ -25,8 +25,8 @@ std::string log_of_compiler(const Sighting& failure, Lab& lab) {
 
 diagnose::Diagnosis diagnosis_of(const Sighting& failure, const read::Build& build, const std::string& log) {
   diagnose::Situation situation;
-  diagnose::gather({}, {fmt::format("CUDA error {}: {}\n{}", failure.event.result, failure.error_words, log)}, {},
-                   situation);
+  diagnose::gather({}, {fmt::format("CUDA error {}: {}\n{}", failure.event.result, failure.error_words, log)},
+                   {}, situation);
   situation.build = build;
   if (failure.device) {
     const int version = failure.device->driver_version;
@@ -41,14 +41,17 @@ diagnose::Diagnosis diagnosis_of(const Sighting& failure, const read::Build& bui
 void explain_load(const Sighting& failure, const read::Build& build, Lab& lab, Incident& incident) {
   const std::string log = log_of_compiler(failure, lab);
   const diagnose::Diagnosis diagnosis = diagnosis_of(failure, build, log);
-  const diagnose::Explanation* best = diagnosis.explanations.empty() ? nullptr : &diagnosis.explanations.front();
+  const diagnose::Explanation* best =
+      diagnosis.explanations.empty() ? nullptr : &diagnosis.explanations.front();
   if (!log.empty() && (best == nullptr || best->certainty != diagnose::Certainty::proven)) {
     constexpr std::size_t k_most_lines = 3;
     const std::vector<std::string_view> lines = split(log, "\n");
     const auto first = std::span(lines).first(std::min(lines.size(), k_most_lines));
-    incident.cause = "The driver could not compile the PTX. It says: " + joined({first.begin(), first.end()}, "; ");
+    incident.cause =
+        "The driver could not compile the PTX. It says: " + joined({first.begin(), first.end()}, "; ");
     incident.certainty = "proven";
-    incident.advice = {{"Mend that in the PTX, or in what makes it. ptxas gives the same message without a GPU."}};
+    incident.advice = {
+        {"Mend that in the PTX, or in what makes it. ptxas gives the same message without a GPU."}};
   } else if (best != nullptr) {
     incident.cause = best->message;
     incident.certainty = name_of(best->certainty);

@@ -50,7 +50,8 @@ void Peer::map_table(const Descriptor& memory) {
   }
   void* mapped = mmap(nullptr, sizeof(watch::Table), PROT_READ, MAP_SHARED, memory.get(), 0);
   if (mapped != MAP_FAILED) {
-    m_table.reset(static_cast<watch::Table*>(mapped), [](void* table) { munmap(table, sizeof(watch::Table)); });
+    m_table.reset(static_cast<watch::Table*>(mapped),
+                  [](void* table) { munmap(table, sizeof(watch::Table)); });
   }
 }
 
@@ -59,8 +60,8 @@ bool Peer::hand_on_whole_events(const OnEvent& on_event) {
   watch::Event event;
   while (left.size() >= sizeof event) {
     std::memcpy(&event, left.data(), sizeof event);
-    if (!m_table || event.text_bytes > watch::k_most_text_bytes || event.data_bytes > watch::k_most_data_bytes ||
-        event.slot >= watch::k_slots) {
+    if (!m_table || event.text_bytes > watch::k_most_text_bytes ||
+        event.data_bytes > watch::k_most_data_bytes || event.slot >= watch::k_slots) {
       return false;
     }
     const std::string_view body = left.substr(sizeof event);

@@ -70,9 +70,10 @@ std::string place_library() {
       fault = std::string(" ") + error.what();
     }
   }
-  throw InputError("", fmt::format("The watching library cannot be put into {}.{} Set XDG_CACHE_HOME to a folder "
-                                   "of your own in which programs may run, with no space or colon in its path.",
-                                   listed(folders, "or"), fault));
+  throw InputError("",
+                   fmt::format("The watching library cannot be put into {}.{} Set XDG_CACHE_HOME to a folder "
+                               "of your own in which programs may run, with no space or colon in its path.",
+                               listed(folders, "or"), fault));
 }
 
 std::string with_part(const std::string& list, const std::string& part) {
@@ -84,9 +85,10 @@ std::string with_part(const std::string& list, const std::string& part) {
 std::vector<std::string> watching_environment(const std::string& socket_name) {
   // Last, so that the user's own libraries keep their place. AddressSanitizer refuses to start behind any
   // preloaded library, though this one replaces nothing that it needs.
-  std::vector<std::string> own{"LD_PRELOAD=" + with_part(variable("LD_PRELOAD"), place_library()),
-                               "ASAN_OPTIONS=" + with_part(variable("ASAN_OPTIONS"), "verify_asan_link_order=0"),
-                               fmt::format("{}={}", watch::k_socket_variable, socket_name)};
+  std::vector<std::string> own{
+      "LD_PRELOAD=" + with_part(variable("LD_PRELOAD"), place_library()),
+      "ASAN_OPTIONS=" + with_part(variable("ASAN_OPTIONS"), "verify_asan_link_order=0"),
+      fmt::format("{}={}", watch::k_socket_variable, socket_name)};
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Gets the library of watch/ into a program. The executable carries it, so nothing need be installed beside it.
+// Gets the library of watch/ into a program. The executable carries it, so nothing need be installed beside
+// it.
 
 #include <string>
 #include <vector>

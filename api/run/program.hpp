@@ -22,8 +22,8 @@ struct ProgramEnd {
 
 class Program {
  public:
-  // Call it before any thread is started. The signals that it passes on stay blocked in this process for good.
-  // `before_exec` runs in the child. Throws InputError where the program cannot be started.
+  // Call it before any thread is started. The signals that it passes on stay blocked in this process for
+  // good. `before_exec` runs in the child. Throws InputError where the program cannot be started.
   Program(std::vector<std::string> command, std::vector<std::string> environment,
           const std::function<void()>& before_exec);
   Program(const Program&) = delete;

@@ -12,8 +12,8 @@ namespace {
 
 using read::Kernel;
 
-// The fatbins of a file that have the same targets count as one, since any GPU takes the same from each. Their
-// numbers then stay as they are when the program gains a source file.
+// The fatbins of a file that have the same targets count as one, since any GPU takes the same from each.
+// Their numbers then stay as they are when the program gains a source file.
 class RecordedModules {
  public:
   explicit RecordedModules(std::span<const WatchedLaunch> launches) {
@@ -82,7 +82,8 @@ read::Build recorded_build(std::span<const WatchedLaunch> launches) {
   std::map<const WatchedKernel*, std::vector<RecordedKernel*>> records_of_kernel;
   const auto record_of = [&](const Kernel& code, const read::Location& location) {
     Kernel kernel = as_recorded(code, location);
-    RecordKey key{kernel.demangled, kernel.name, location, kernel.code(), read::figure_key(kernel), kernel.is_jit};
+    RecordKey key{kernel.demangled,         kernel.name,  location, kernel.code(),
+                  read::figure_key(kernel), kernel.is_jit};
     return &records.try_emplace(std::move(key), RecordedKernel{std::move(kernel)}).first->second;
   };
   for (const WatchedLaunch& each : launches) {
@@ -97,7 +98,8 @@ read::Build recorded_build(std::span<const WatchedLaunch> launches) {
     read::ObservedLaunch launch = each.observed;
     launch.origin.location = location;
     for (RecordedKernel* owner : owners) {
-      if (const auto [kept, is_new] = owner->launches.try_emplace(read::figure_key(launch), launch); !is_new) {
+      if (const auto [kept, is_new] = owner->launches.try_emplace(read::figure_key(launch), launch);
+          !is_new) {
         kept->second.add_up(launch);
       }
     }

@@ -51,7 +51,8 @@ Sightings watch_program(const RunInput& input, Context& context, RunAnswer& answ
 void note_what_was_missed(const Sightings& seen, const RunAnswer& answer, FailureNotes& notes) {
   if (seen.processes == 0) {
     notes.losses.insert(
-        "No process was seen to use the CUDA driver, so nothing was checked. If one did, it could not be watched: "
+        "No process was seen to use the CUDA driver, so nothing was checked. If one did, it could not be "
+        "watched: "
         "a static or setuid program, one on another host or in a container, or one that was started without "
         "LD_PRELOAD.");
   } else if (seen.launches.empty() && answer.incidents == 0) {
@@ -61,11 +62,12 @@ void note_what_was_missed(const Sightings& seen, const RunAnswer& answer, Failur
     notes.losses.insert("Watching broke off in a process, whose later launches were not seen.");
   }
   if (seen.still_running > 0) {
-    notes.losses.insert("A process that uses CUDA outlived the program, and its later launches were not seen.");
+    notes.losses.insert(
+        "A process that uses CUDA outlived the program, and its later launches were not seen.");
   }
   if (seen.uncounted > 0) {
-    notes.losses.insert(fmt::format("The launches were too varied to keep all: {} are left out.",
-                                    grouped(seen.uncounted)));
+    notes.losses.insert(
+        fmt::format("The launches were too varied to keep all: {} are left out.", grouped(seen.uncounted)));
   }
   for (const std::string& call : seen.unwatched_calls) {
     notes.losses.insert(fmt::format("The program uses a form of {} that warpfit cannot watch.", call));
@@ -79,8 +81,9 @@ void note_what_was_missed(const Sightings& seen, const RunAnswer& answer, Failur
         watch::k_exact_launches));
   }
   if (answer.end.signal != 0) {
-    notes.warnings.insert(fmt::format("The program was ended by signal {} ({}), so it may have had more to launch.",
-                                      answer.end.signal, strsignal(answer.end.signal)));
+    notes.warnings.insert(
+        fmt::format("The program was ended by signal {} ({}), so it may have had more to launch.",
+                    answer.end.signal, strsignal(answer.end.signal)));
   }
 }
 

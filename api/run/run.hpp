@@ -1,7 +1,7 @@
 #pragma once
 
-// `warpfit run`: which kernels did a program launch, which failed and why, and would they launch on other GPUs?
-// It runs a program, so it has no route.
+// `warpfit run`: which kernels did a program launch, which failed and why, and would they launch on other
+// GPUs? It runs a program, so it has no route.
 
 #include <functional>
 

@@ -34,8 +34,8 @@ void infer_launch_bound(const watch::Figures& figures, const model::Gpu& gpu, re
   }
 }
 
-// Nullopt where the kernel has what it has without one. Programs ask the driver for the most that there is, and
-// would ask for another GPU's most there.
+// Nullopt where the kernel has what it has without one. Programs ask the driver for the most that there is,
+// and would ask for another GPU's most there.
 std::optional<Int> opt_in_of(const watch::Figures& figures, const std::optional<model::Gpu>& gpu) {
   if (!gpu || figures.max_dynamic_shared < 0 ||
       figures.max_dynamic_shared == std::max(gpu->arch.shared_default_bytes - figures.static_shared, 0)) {

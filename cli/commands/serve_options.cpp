@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/util/descriptor.hpp"
 #include "core/util/error.hpp"
 #include "core/util/files.hpp"
 #include "core/util/text.hpp"
 #include "server/http/access.hpp"
-#include "core/util/descriptor.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -149,8 +149,8 @@ std::string read_spool_directory(const api::Fields& fields) {
   if (const auto given = api::find_field(fields, "spool_dir")) {
     std::string path(*given);
     if (!is_usable(path)) {
-      throw InputError("spool_dir", fmt::format("Uploads cannot be stored in {}: {}.", in_quotes(path),
-                                                error_text()));
+      throw InputError("spool_dir",
+                       fmt::format("Uploads cannot be stored in {}: {}.", in_quotes(path), error_text()));
     }
     return path;
   }

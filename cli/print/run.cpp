@@ -91,9 +91,9 @@ void print_run_table(const api::RunAnswer& answer, bool full) {
     const api::WatchedKernel& kernel = *row.usual.kernel;
     const model::Launch launch = row.usual.launch();
     std::vector<std::string> cells{
-        full ? kernel.ran.demangled : fitted_name(api::title_of(kernel.ran), k_name_columns), grouped(row.count),
-        model::shape_text(launch.block.value_or(model::Dim3{})), figure_cell(launch.registers),
-        grouped(launch.static_shared_bytes + launch.dynamic_shared_bytes)};
+        full ? kernel.ran.demangled : fitted_name(api::title_of(kernel.ran), k_name_columns),
+        grouped(row.count), model::shape_text(launch.block.value_or(model::Dim3{})),
+        figure_cell(launch.registers), grouped(launch.static_shared_bytes + launch.dynamic_shared_bytes)};
     if (names_gpu) {
       cells.insert(cells.begin() + 1, kernel.gpu ? kernel.gpu->name : "?");
     }
@@ -103,8 +103,9 @@ void print_run_table(const api::RunAnswer& answer, bool full) {
   }
   table.print();
   if (shown < answer.rows.size()) {
-    print(wrapped(fmt::format("And {} more. --full shows all, as does 'warpfit inspect --full' on what --save writes.",
-                              counted(std::ssize(answer.rows) - static_cast<Int>(shown), "row"))));
+    print(wrapped(
+        fmt::format("And {} more. --full shows all, as does 'warpfit inspect --full' on what --save writes.",
+                    counted(std::ssize(answer.rows) - static_cast<Int>(shown), "row"))));
   }
 }
 
@@ -124,7 +125,8 @@ void print_outlook(const api::Outlook& outlook, bool full) {
                         grouped(verdict.rules.front().kernels));
   }
   print("\n" + wrapped(fmt::format("On {}: {}", outlook.gpu, text), "", style));
-  const std::size_t shown = full ? verdict.findings.size() : std::min(verdict.findings.size(), k_run_findings);
+  const std::size_t shown =
+      full ? verdict.findings.size() : std::min(verdict.findings.size(), k_run_findings);
   for (const check::Finding& finding : std::span(verdict.findings).first(shown)) {
     print(wrapped(fmt::format("{}, in {}: {}", api::title_of(finding.kernel()),
                               finding.kernel().origin.location.file, finding.message),
@@ -165,7 +167,8 @@ void print_answer(const api::RunAnswer& answer, bool full, const std::string& sa
   if (!answer.rows.empty()) {
     print_run_table(answer, full);
   }
-  for (const std::string& text : std::span(answer.differences).first(std::min(answer.differences.size(), k_run_findings))) {
+  for (const std::string& text :
+       std::span(answer.differences).first(std::min(answer.differences.size(), k_run_findings))) {
     print(wrapped(text, "", Style::bad));
   }
   if (answer.incidents > api::k_most_incidents) {

@@ -15,7 +15,8 @@ void prepare_standard_streams();
 void restore_standard_streams();
 
 // For a command whose standard output is a program's. What is printed to standard error waits for
-// flush_output(), so that the program's lines do not come between, and is then a message, whose loss is no fault.
+// flush_output(), so that the program's lines do not come between, and is then a message, whose loss is no
+// fault.
 void print_answers_to(std::FILE* stream);
 int answer_descriptor();
 

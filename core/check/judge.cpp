@@ -147,7 +147,8 @@ class RuleJudge {
     // A block that fits at the highest register count launches whatever the driver's compiler does.
     if (!asked.registers && launch_kind() == "launches") {
       // And a compiler keeps to the registers that a kernel's own bounds leave.
-      const bool is_bounded = m_kernel.is_jit && (asked.max_threads || asked.required_threads) && !asked.cooperative;
+      const bool is_bounded =
+          m_kernel.is_jit && (asked.max_threads || asked.required_threads) && !asked.cooperative;
       asked.registers = is_bounded ? gpu->arch.min_register_cap : gpu->arch.registers_per_thread;
     }
     const bool knows_shared = m_kernel.static_shared_bytes || m_use.seen().total_shared_bytes;

@@ -18,12 +18,13 @@ bool is_recorded(const read::KernelUse& use) {
 }
 
 bool has_recorded_launch(const read::Kernel& kernel) {
-  return std::ranges::any_of(kernel.launches(),
-                             [](const read::ObservedLaunch& launch) { return is_of_a_run(launch.origin.kind); });
+  return std::ranges::any_of(
+      kernel.launches(), [](const read::ObservedLaunch& launch) { return is_of_a_run(launch.origin.kind); });
 }
 
 Rule rule_for_recorded(Scope scope) {
-  return {.name = "the recorded launches", .scope = std::move(scope), .launches = true, .only_recorded = true};
+  return {
+      .name = "the recorded launches", .scope = std::move(scope), .launches = true, .only_recorded = true};
 }
 
 bool is_picked_by_gpu(const read::KernelUse& use) {

@@ -68,7 +68,8 @@ void Refusals::throw_if_any(const std::vector<Rule>& rules, const std::vector<Ru
   for (std::size_t place = 0; place < rules.size(); ++place) {
     check_budget();
     const Rule& rule = rules[place];
-    if (const std::string which = lack_of_match(rule, results[place], unmatched, rules.size() == 1); !which.empty()) {
+    if (const std::string which = lack_of_match(rule, results[place], unmatched, rules.size() == 1);
+        !which.empty()) {
       refuse(rule, fmt::format("matches no kernel {}. 'warpfit inspect' lists the names; mend the rule or "
                                "remove it.",
                                which));

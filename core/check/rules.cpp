@@ -179,7 +179,7 @@ class Checker {
     const Judgement judgement = judge(rule, use, gpu);
     for (const Violation& violation : judgement.violations) {
       if (is_new(each, violation.message)) {
-        add(each, violation.kind, [&] { 
+        add(each, violation.kind, [&] {
           Finding finding = finding_of(violation, rule, use, gpu);
           finding.gpu = name_of(each.gpu);
           return finding;
@@ -217,12 +217,14 @@ class Checker {
 
   void judge_missing(const Case& each, const read::MissingKernel& missing) {
     const Rule& rule = m_rules[each.place.rule];
-    if (rule.code == CodeWanted::not_required || (rule.only_recorded && !has_recorded_launch(missing.kernel))) {
+    if (rule.code == CodeWanted::not_required ||
+        (rule.only_recorded && !has_recorded_launch(missing.kernel))) {
       return;
     }
     ++m_verdict.rules[each.place.rule].kernels;
     const auto launches = missing.kernel.launches();
-    if (const read::KernelUse use{&missing.kernel, launches.data()}; !launches.empty() && is_picked_by_gpu(use)) {
+    if (const read::KernelUse use{&missing.kernel, launches.data()};
+        !launches.empty() && is_picked_by_gpu(use)) {
       return leave_open(each, use, {"has_code", k_picked_by_gpu});
     }
     if (m_reported.insert(no_code_message(missing)).second) {

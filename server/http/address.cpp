@@ -5,9 +5,9 @@
 
 #include <memory>
 
+#include "core/util/descriptor.hpp"
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
-#include "core/util/descriptor.hpp"
 
 namespace warpfit::http {
 namespace {

@@ -3,9 +3,9 @@
 #include <cctype>
 #include <nlohmann/json.hpp>
 
+#include "api/embedded.hpp"
 #include "api/version.hpp"
 #include "core/util/text.hpp"
-#include "api/embedded.hpp"
 #include "server/routes/route.hpp"
 
 namespace warpfit::server {

@@ -12,6 +12,7 @@
 //   hang_init                          in cuInit
 //   busy crowded                       counts are low, with or without a visible pause
 //   wrong_registers                    the compiler ignores the probe's cap
+//   launch=N lenient                   a program's plain launches all give this CUresult, or all work
 //   dump                               the latest image is written beside the file, as .ptx
 //
 // STAND_IN_NAME is the product's name. No image loads under a variable that forces or forbids the JIT.
@@ -21,16 +22,17 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <map>
+#include <mutex>
 
-#include "core/gpu/cuda_api.hpp"
 #include "core/gpu/probe.hpp"
 #include "core/model/block_sizes.hpp"
 #include "core/model/failure.hpp"
+#include "tests/gpu/stand_in.hpp"
 
 namespace {
 
 using namespace warpfit;
+using namespace warpfit::stand_in;
 using gpu::cuda::Address;
 using gpu::cuda::FunctionAttribute;
 using gpu::cuda::LaunchAttribute;
@@ -41,12 +43,7 @@ using warpfit::Int;
 std::map<std::string, int> words;
 model::Gpu chip;
 std::vector<unsigned> memory;
-
-struct Function {
-  std::string text;
-  model::Launch launch;
-  char suffix = 0;
-};
+int current_device = 0;
 
 int word(const std::string& name, int otherwise = 0) {
   return words.contains(name) ? words[name] : otherwise;
@@ -113,7 +110,7 @@ int run(const model::Launch& launch, void** arguments) {
   if (const auto reason = fit.first_failure()) {
     return model::driver_error(*reason, launch).value_or(1);
   }
-  if (*static_cast<unsigned*>(arguments[1]) > 0) {
+  if (arguments != nullptr && *static_cast<unsigned*>(arguments[1]) > 0) {
     for (Int sm = 0; sm < chip.sm_count; ++sm) {
       memory.at(static_cast<std::size_t>(2 * sm + 1)) =
           static_cast<unsigned>(fit.blocks_per_sm - word("busy") - word("crowded"));
@@ -123,13 +120,20 @@ int run(const model::Launch& launch, void** arguments) {
   return 0;
 }
 
-template <typename T, typename Value>
-int give(T* out, Value value) {
-  *out = static_cast<T>(value);
-  return 0;
+}  // namespace
+
+const model::Gpu& warpfit::stand_in::attached_gpu() {
+  return chip;
 }
 
-}  // namespace
+int warpfit::stand_in::result_of(const Function& function, const LaunchConfig& config) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (word("launch") != 0 || word("lenient") != 0) {
+    return word("launch");
+  }
+  return run(configured(function, config), nullptr);
+}
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
@@ -188,8 +192,17 @@ int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
   return 1;
 }
 
-int cuDevicePrimaryCtxRetain(void** context, int /*device*/) {
+int cuCtxGetCurrent(void** context) {
+  return give(context, &chip);
+}
+
+int cuCtxGetDevice(int* device) {
+  return give(device, current_device);
+}
+
+int cuDevicePrimaryCtxRetain(void** context, int device) {
   read_words();
+  current_device = device;
   *context = &chip;
   return word("context");
 }
@@ -243,6 +256,9 @@ int cuModuleUnload(Function* module) {
 }
 
 int cuModuleGetFunction(Function** function, Function* module, const char* name) {
+  if (module->kernels.contains(name)) {
+    return give(function, &module->kernels[name]);
+  }
   *function = module;
   const bool has_entry = module->text.find(std::string(".entry ") + name + "(") != std::string::npos;
   return has_entry ? gpu::cuda::success : gpu::cuda::not_found;
@@ -256,6 +272,8 @@ int cuFuncGetAttribute(int* value, FunctionAttribute attribute, Function* functi
     case FunctionAttribute::max_threads: return give(value, model::max_block(chip, launch).value_or(0));
     case FunctionAttribute::max_dynamic_shared:
       return give(value, model::dynamic_shared_allowance(chip, launch));
+    case FunctionAttribute::local_bytes: return give(value, function->local_bytes);
+    case FunctionAttribute::carveout: return give(value, launch.carveout_percent.value_or(-1));
     default: return give(value, 0);
   }
 }
@@ -330,7 +348,8 @@ int cuLaunchKernelEx(const LaunchConfig* config, Function* function, void** argu
 
 int cuLaunchKernel(Function* function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
                    unsigned bz, unsigned shared, void* /*stream*/, void** arguments, void** /*extra*/) {
-  return run(configured(*function, {gx, gy, gz, bx, by, bz, shared}), arguments);
+  const LaunchConfig config{gx, gy, gz, bx, by, bz, shared};
+  return arguments != nullptr ? run(configured(*function, config), arguments) : result_of(*function, config);
 }
 
 int cuLaunchCooperativeKernel(Function* function, unsigned gx, unsigned gy, unsigned gz, unsigned bx,

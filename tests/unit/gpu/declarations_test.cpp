@@ -8,6 +8,7 @@
 
 #include "core/gpu/cuda_api.hpp"
 #include "core/gpu/driver.hpp"
+#include "watch/graphs.hpp"
 
 using namespace warpfit;
 using namespace warpfit::gpu;
@@ -165,7 +166,27 @@ TEST_CASE("each limit is read from the attribute that cuda.h names for it") {
   CHECK(limit_specs().size() == attributes.size());
   for (const LimitSpec& spec : limit_specs()) {
     CHECK_MESSAGE(same(spec.attribute, attributes.at(spec.name)), spec.name);
+    CHECK_MESSAGE(std::ranges::count(watch::k_device_attributes, spec.attribute) == 1, spec.name);
   }
+}
+
+TEST_CASE("the watching library reads launches and graph nodes as cuda.h lays them out") {
+  CHECK(sizeof(watch::LaunchAttribute) == sizeof(CUlaunchAttribute));
+  CHECK(offsetof(watch::LaunchAttribute, value) == offsetof(CUlaunchAttribute, value));
+  CHECK(offsetof(watch::LaunchConfig, stream) == offsetof(CUlaunchConfig, hStream));
+  CHECK(offsetof(watch::LaunchConfig, attribute_count) == offsetof(CUlaunchConfig, numAttrs));
+  CHECK(sizeof(watch::NodeParameters) == sizeof(CUDA_KERNEL_NODE_PARAMS_v2));
+  CHECK(offsetof(watch::NodeParameters, dynamic_shared) ==
+        offsetof(CUDA_KERNEL_NODE_PARAMS_v2, sharedMemBytes));
+  CHECK(offsetof(watch::NodeParameters, kernel) == sizeof(CUDA_KERNEL_NODE_PARAMS_v1));
+  CHECK(same(watch::k_attribute_cooperative, CU_LAUNCH_ATTRIBUTE_COOPERATIVE));
+  CHECK(same(watch::k_attribute_cluster, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION));
+  CHECK(same(watch::k_kernel_node, CU_GRAPH_NODE_TYPE_KERNEL));
+  CHECK(same(watch::k_child_graph_node, CU_GRAPH_NODE_TYPE_GRAPH));
+#if CUDA_VERSION >= 12050
+  CHECK(same(watch::k_attribute_carveout, CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT));
+  CHECK(offsetof(watch::AnyNodeParameters, kernel) == offsetof(CUgraphNodeParams, kernel));
+#endif
 }
 
 #else

@@ -1,0 +1,7 @@
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def mark(out):
+    tl.store(out, 1.0)
