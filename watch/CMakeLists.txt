@@ -10,5 +10,6 @@ add_library(warpfit_watch MODULE)
 warpfit_sources(warpfit_watch *.cpp)
 set_target_properties(warpfit_watch PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_compile_options(warpfit_watch PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics)
-target_link_options(warpfit_watch PRIVATE -s -nodefaultlibs -Wl,-Bsymbolic,-z,defs)
+target_link_options(warpfit_watch PRIVATE -s -nodefaultlibs -Wl,-Bsymbolic,-z,defs
+  -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime.map)
 target_link_libraries(warpfit_watch PRIVATE ${CMAKE_DL_LIBS} pthread c gcc)

@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
+#include <span>
 
 namespace warpfit::watch {
 namespace {
@@ -48,6 +50,17 @@ void apply_attribute(int id, const AttributeValue& value, Shape& shape) {
       shape.cluster[axis] = value.words[axis];
     }
   }
+}
+
+Shape shape_of(const LaunchConfig& config) {
+  Shape shape{.dynamic_shared = config.dynamic_shared};
+  std::ranges::copy(config.grid, shape.grid);
+  std::ranges::copy(config.block, shape.block);
+  const unsigned count = config.attributes != nullptr ? config.attribute_count : 0;
+  for (const LaunchAttribute& attribute : std::span(config.attributes, count)) {
+    apply_attribute(attribute.id, attribute.value, shape);
+  }
+  return shape;
 }
 
 InContext::InContext(Handle context) {
@@ -155,6 +168,9 @@ ErrorWords ask_words(Result result) {
   ErrorWords words;
   const char* name = nullptr;
   const char* string = nullptr;
+  if (result == k_refused_by_runtime) {
+    return {"cudaErrorInvalidConfiguration: invalid configuration argument"};
+  }
   if (result != 0 && get_name(result, &name) == 0 && get_string(result, &string) == 0) {
     std::snprintf(words.text, sizeof words.text, "%s: %s", name, string);
   }

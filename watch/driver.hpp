@@ -68,6 +68,7 @@ constexpr int k_attribute_cluster = 4;
 constexpr int k_attribute_carveout = 14;
 // Passes over an attribute that does not bear on whether a launch works.
 void apply_attribute(int id, const AttributeValue& value, Shape& shape);
+Shape shape_of(const LaunchConfig& config);
 
 // Makes a context current while it lives. Null leaves the current one.
 class InContext {

@@ -7,7 +7,7 @@
 // Loading, and what is set on a kernel
 WARPFIT_HOOK(cuInit,
   (unsigned flags), (flags),
-  if (result != 0) { note_failed_call(result, "cuInit"); })
+  if (result != 0) { note_failed_call(result, "cuInit"); } else { note_driver_start(__builtin_return_address(0)); })
 WARPFIT_HOOK(cuModuleLoad,
   (Handle* module, const char* path), (module, path),
   note_load(result, module, image_from_file(path)))

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <span>
 
 #include "watch/graphs.hpp"
 #include "watch/kernels.hpp"
 #include "watch/launches.hpp"
+#include "watch/runtime.hpp"
 
 #define WARPFIT_EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -19,17 +19,6 @@ namespace {
 Handle per_thread(Handle stream) {
   constexpr std::uintptr_t k_stream_per_thread = 2;
   return stream != nullptr ? stream : reinterpret_cast<Handle>(k_stream_per_thread);
-}
-
-Shape shape_of(const LaunchConfig& config) {
-  Shape shape{.dynamic_shared = config.dynamic_shared};
-  std::ranges::copy(config.grid, shape.grid);
-  std::ranges::copy(config.block, shape.block);
-  const unsigned count = config.attributes != nullptr ? config.attribute_count : 0;
-  for (const LaunchAttribute& attribute : std::span(config.attributes, count)) {
-    apply_attribute(attribute.id, attribute.value, shape);
-  }
-  return shape;
 }
 
 void note_any_node_set(Result result, Handle instance, Handle node, const AnyNodeParameters& parameters) {
@@ -63,6 +52,7 @@ WARPFIT_EXPORT Result cuGetProcAddress(const char* name, void** address, int ver
   static DriverCall driver("cuGetProcAddress");
   const Result result = driver(name, address, version, flags);
   if (result == 0) {
+    note_call_lookup(name, version);
     hook_address(name, address);
   }
   return result;
@@ -73,6 +63,7 @@ WARPFIT_EXPORT Result cuGetProcAddress_v2(const char* name, void** address, int 
   static DriverCall driver("cuGetProcAddress_v2");
   const Result result = driver(name, address, version, flags, status);
   if (result == 0) {
+    note_call_lookup(name, version);
     hook_address(name, address);
   }
   return result;
@@ -131,7 +122,9 @@ void* hooked_symbol(void* library, const Hook& hook) {
   // A search of the whole program would find the hook even where there is no driver.
   void* found = real_dlsym()(library, hook.name);
   if (found == hook.address && in_driver == nullptr) {
-    return real_dlsym()(RTLD_NEXT, hook.name);
+    // After a tail call the search would start before this library, at the program's caller.
+    void* const volatile next = real_dlsym()(RTLD_NEXT, hook.name);
+    return next;
   }
   return found != nullptr && found == in_driver ? hook.address : found;
 }

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <climits>
 
 #include "watch/connection.hpp"
 #include "watch/hash_table.hpp"
@@ -49,8 +48,26 @@ bool driver_has_read(Result result) {
   return std::ranges::count(k_after_reading, result) > 0;
 }
 
-// The program or library that has this address: null for none, and empty for the program. dladdr would also
-// search the symbols, which takes milliseconds in a large library.
+void send_image(Id id, std::string_view bytes, const char* file, bool is_in_file) {
+  const FileName name(file);
+  const Locked locked;
+  if (locked.is_first(id)) {
+    locked.send({.kind = EventKind::image, .image = id, .value = is_in_file ? 1 : 0}, name.text, bytes);
+  }
+}
+
+Image send_now(std::string_view bytes, const char* file, bool is_in_file) {
+  if (bytes.size() > k_most_data_bytes) {
+    bytes = "";
+  }
+  const Id id = hash_bytes(0, bytes.data(), bytes.size());
+  send_image(id, bytes, file, is_in_file);
+  return {id, nullptr};
+}
+
+}  // namespace
+
+// dladdr would also search the symbols, which takes milliseconds in a large library.
 const char* file_at(const void* address) {
   struct Search {
     std::uintptr_t address;
@@ -71,28 +88,11 @@ const char* file_at(const void* address) {
   return search.file;
 }
 
-void send_image(Id id, std::string_view bytes, const char* file, bool is_in_file) {
-  char program[PATH_MAX] = {};
-  if (file != nullptr && *file == 0 && readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
-    file = program;
-  }
-  const Locked locked;
-  if (locked.is_first(id)) {
-    locked.send({.kind = EventKind::image, .image = id, .value = is_in_file ? 1 : 0},
-                file != nullptr ? file : "", bytes);
+FileName::FileName(const char* file) {
+  if (file != nullptr && (*file != 0 || readlink("/proc/self/exe", text, sizeof text - 1) < 0)) {
+    std::strncpy(text, file, sizeof text - 1);
   }
 }
-
-Image send_now(std::string_view bytes, const char* file, bool is_in_file) {
-  if (bytes.size() > k_most_data_bytes) {
-    bytes = "";
-  }
-  const Id id = hash_bytes(0, bytes.data(), bytes.size());
-  send_image(id, bytes, file, is_in_file);
-  return {id, nullptr};
-}
-
-}  // namespace
 
 Image image_from_memory(const void* bytes, Result result, const void* caller) {
   if (bytes == nullptr || !driver_has_read(result)) {

@@ -2,6 +2,8 @@
 
 // The cubins, fatbins and PTX texts that a program loads, on their way to the watcher.
 
+#include <climits>
+
 #include "watch/driver.hpp"
 
 namespace warpfit::watch {
@@ -11,6 +13,15 @@ struct Image {
   // A fatbin of the runtime's, which stays in place while it is loaded. A library registers thousands and
   // uses a few, so each is sent only once it matters.
   const void* unsent;
+};
+
+// The program or library that has this address: null for none, and empty for the program.
+const char* file_at(const void* address);
+
+// The path for what file_at gave.
+struct FileName {
+  explicit FileName(const char* file);
+  char text[PATH_MAX] = {};
 };
 
 // After a call that loaded `bytes`, or tried to. `caller` is an address in the code that made the call.

@@ -21,6 +21,9 @@ constexpr int k_device_attributes[] = {16, 75,  76, 10, 1, 2,  3,  4,   5,  6,  
                                        39, 106, 12, 82, 8, 97, 81, 111, 95, 120};
 constexpr int k_no_device = -1;
 
+// cudaErrorInvalidConfiguration, which is no result of the driver's; see runtime.hpp.
+constexpr int k_refused_by_runtime = 9;
+
 // A loaded kernel, by the driver's word. What it did not give is -1.
 struct Figures {
   std::int32_t registers = -1;
@@ -54,6 +57,7 @@ enum class EventKind : std::uint32_t {
   opt_in_failed,   // value: the bytes
   call_failed,     // text: the call
   call_unwatched,  // text: a call whose launches are not seen
+  old_runtime,     // text: the file that holds a runtime from before CUDA 13
 };
 
 // Its text and then its data follow it. With a result other than 0, the data is the driver's words for that.

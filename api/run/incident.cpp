@@ -20,7 +20,7 @@ bool is_aftermath(int result) {
 
 // The errors that the model predicts.
 bool is_modelled(int result) {
-  constexpr int k_modelled[] = {1, 701, 720, 912};
+  constexpr int k_modelled[] = {1, watch::k_refused_by_runtime, 701, 720, 912};
   return std::ranges::count(k_modelled, result) > 0;
 }
 
@@ -55,7 +55,8 @@ void explain_by_model(const model::Gpu& gpu, const model::Launch& launch, const 
   incident.certainty = "proven";
   incident.is_by_model = true;
   incident.advice = model::ways_out(gpu, launch);
-  if (std::ranges::count(failures, result, &model::Failure::driver_error) == 0) {
+  const int from_driver = result == watch::k_refused_by_runtime ? 1 : result;
+  if (std::ranges::count(failures, from_driver, &model::Failure::driver_error) == 0) {
     incident.certainty = "likely";
     incident.difference = fmt::format(
         "The driver and warpfit's model differ: the model expects {}, and the driver gave {}. The launch may "
@@ -117,6 +118,11 @@ std::optional<Incident> IncidentFinder::find(const Sighting& failure) {
                     .headline = "Launches and loads now fail: " + error_of(failure),
                     .cause = "An earlier kernel failed while it ran, and the driver refuses all work since.",
                     .advice = {{"Find that kernel with compute-sanitizer, or with CUDA_LAUNCH_BLOCKING=1."}}};
+  }
+  // A program that checks no errors goes on with the handles that it never got.
+  constexpr int k_invalid_handle = 400;
+  if (failure.event.result == k_invalid_handle && !failure.image && !m_failed_images.empty()) {
+    return std::nullopt;
   }
   switch (failure.event.kind) {
     case EventKind::launch: return of_launch(failure);

@@ -6,6 +6,7 @@
 #include <sys/un.h>
 
 #include <cstring>
+#include <filesystem>
 #include <random>
 
 #include "core/util/error.hpp"
@@ -129,6 +130,9 @@ void Receiver::take(Process& process, const watch::Event& event, std::string_vie
       }
       return;
     case EventKind::call_unwatched: m_sightings.unwatched_calls.emplace(text); return;
+    case EventKind::old_runtime:
+      m_sightings.old_runtimes.insert(std::filesystem::path(text).filename());
+      return;
     default: break;
   }
   const NamedKernel kernel = value_or_none(process.kernels, event.kernel);

@@ -48,6 +48,21 @@ Sightings watch_program(const RunInput& input, Context& context, RunAnswer& answ
   return receiver.finish(report);
 }
 
+// A framework can hold a runtime and launch nothing through it, and NVIDIA's libraries check their launches.
+std::vector<std::string> files_with_unseen_refusals(const Sightings& seen) {
+  std::vector<std::string> files;
+  for (const std::string& file : seen.old_runtimes) {
+    const auto is_of_file = [&](const Sighting& launch) {
+      return launch.image && launch.image->is_in_file && launch.image->file == file;
+    };
+    const bool launches = seen.launches.empty() || std::ranges::any_of(seen.launches, is_of_file);
+    if (launches && !file.starts_with("libcudart") && !check::picks_kernels_by_gpu(file)) {
+      files.push_back(file);
+    }
+  }
+  return files;
+}
+
 void note_what_was_missed(const Sightings& seen, const RunAnswer& answer, FailureNotes& notes) {
   if (seen.processes == 0) {
     notes.losses.insert(
@@ -71,6 +86,12 @@ void note_what_was_missed(const Sightings& seen, const RunAnswer& answer, Failur
   }
   for (const std::string& call : seen.unwatched_calls) {
     notes.losses.insert(fmt::format("The program uses a form of {} that warpfit cannot watch.", call));
+  }
+  if (!answer.with_unseen_refusals.empty()) {
+    notes.warnings.insert(fmt::format(
+        "A CUDA runtime from before 13.0 is linked into {}. It refuses an empty or oversized block or grid "
+        "itself (error 9), and such a launch is not seen. To see those too, link with -cudart=shared.",
+        listed(answer.with_unseen_refusals)));
   }
   if (seen.unexplained > 0) {
     notes.warnings.insert("Failures came too fast to explain them all.");
@@ -149,6 +170,7 @@ RunAnswer answer_run(const RunInput& input, const Fields& fields, Context& conte
   FailureNotes notes;
   const Sightings seen = watch_program(input, context, answer, notes);
   context.lab.stop();
+  answer.with_unseen_refusals = files_with_unseen_refusals(seen);
   note_what_was_missed(seen, answer, notes);
   const std::vector<WatchedLaunch> launches = read_launches(seen, notes);
 

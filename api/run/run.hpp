@@ -34,7 +34,8 @@ struct RunAnswer {
   bool something_failed = false;  // a launch or a load
   Int incidents = 0;
   Int failed_loads = 0;
-  Int processes = 0;  // that used the driver
+  Int processes = 0;                              // that used the driver
+  std::vector<std::string> with_unseen_refusals;  // files; see watch/runtime.hpp
   std::vector<RunRow> rows;
   std::vector<std::string> differences;  // launches that ran against the model, one for each kernel
   read::Build recording;                 // its losses and warnings are those of the run

@@ -34,6 +34,7 @@ struct Sightings {
   Int uncounted = 0;               // launches past a limit
   Int unexplained = 0;             // failures past a limit
   std::set<std::string> unwatched_calls;
+  std::set<std::string> old_runtimes;  // the files that hold one; see watch/runtime.hpp
 };
 
 }  // namespace warpfit::api

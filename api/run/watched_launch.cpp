@@ -60,6 +60,12 @@ read::ObservedLaunch observed_in(const Sighting& sighting, const WatchedKernel& 
       .cooperative = shape.cooperative != 0,
       .driver_error = sighting.event.result,
       .count = sighting.count};
+  // An opt-in that was made for another launch does not decide this one, on any GPU.
+  const bool needs_no_opt_in = kernel.gpu && Int{shape.dynamic_shared} + figures.static_shared <=
+                                                 kernel.gpu->arch.shared_default_bytes;
+  if (sighting.event.result == 0 && needs_no_opt_in) {
+    launch.max_dynamic_shared_bytes.reset();
+  }
   if (shape_from(shape.cluster).volume() > 0) {
     launch.cluster = shape_from(shape.cluster);
   } else if (figures.cluster[0] > 0 && !kernel.ran.cluster) {

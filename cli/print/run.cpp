@@ -36,6 +36,7 @@ void print_run_headline(const api::RunAnswer& answer) {
     failed += row.usual.failed() ? row.count : 0;
     kernels.insert(row.usual.kernel->ran.name);
   }
+  const bool saw_all = answer.recording.losses.empty() && answer.with_unseen_refusals.empty();
   std::string text = "No launch was seen";
   if (!answer.rows.empty()) {
     text = fmt::format("{} of {}", launches_text(launches), counted(std::ssize(kernels), "kernel"));
@@ -45,14 +46,18 @@ void print_run_headline(const api::RunAnswer& answer) {
     if (const std::set<std::string> gpus = gpus_in(answer); !gpus.empty()) {
       text += ", on " + listed({gpus.begin(), gpus.end()});
     }
-    text += failed > 0 ? fmt::format(". {} failed", grouped(failed)) : ". None of them failed";
+    if (failed > 0) {
+      text += fmt::format(". {} failed", grouped(failed));
+    } else {
+      text += saw_all ? ". None of them failed" : ". None of them failed, but others may have";
+    }
   }
   if (answer.failed_loads > 0) {
     text += ". Code failed to load, as said above";
   } else if (answer.something_failed && failed == 0) {
     text += ". Other calls failed, as said above";
   }
-  Style style = answer.recording.losses.empty() && !answer.rows.empty() ? Style::good : Style::warning;
+  Style style = saw_all && !answer.rows.empty() ? Style::good : Style::warning;
   if (answer.something_failed) {
     style = Style::bad;
   }
@@ -104,8 +109,8 @@ void print_run_table(const api::RunAnswer& answer, bool full) {
   table.print();
   if (shown < answer.rows.size()) {
     print(wrapped(
-        fmt::format("And {} more. --full shows all, as does 'warpfit inspect --full' on what --save writes.",
-                    counted(std::ssize(answer.rows) - static_cast<Int>(shown), "row"))));
+        fmt::format("And {}. --full shows all, as does 'warpfit inspect --full' on what --save writes.",
+                    counted(std::ssize(answer.rows) - static_cast<Int>(shown), "more row"))));
   }
 }
 

@@ -27,14 +27,15 @@ Rule rule_for_recorded(Scope scope) {
       .name = "the recorded launches", .scope = std::move(scope), .launches = true, .only_recorded = true};
 }
 
-bool is_picked_by_gpu(const read::KernelUse& use) {
+bool picks_kernels_by_gpu(std::string_view file) {
   constexpr std::string_view k_libraries[] = {"libcublas",   "libcudnn",    "libcufft", "libcusolver",
                                               "libcusparse", "libcutensor", "libnccl"};
-  if (!is_recorded(use) || use.observed->driver_error != 0) {
-    return false;
-  }
-  const std::string& file = use.observed->origin.location.file;
   return std::ranges::any_of(k_libraries, [&](std::string_view start) { return file.starts_with(start); });
+}
+
+bool is_picked_by_gpu(const read::KernelUse& use) {
+  return is_recorded(use) && use.observed->driver_error == 0 &&
+         picks_kernels_by_gpu(use.observed->origin.location.file);
 }
 
 RecordedCoverage coverage_of(const read::Build& build) {

@@ -13,8 +13,9 @@ bool has_recorded_launch(const read::Kernel& kernel);
 // That each recorded launch works.
 Rule rule_for_recorded(Scope scope);
 
-// Whether a library of NVIDIA's launched it, which on another GPU launches others. That this one would fail
-// there says nothing.
+// Whether this is a library of NVIDIA's, which on another GPU launches other kernels.
+bool picks_kernels_by_gpu(std::string_view file);
+// Whether such a library launched it. That it would fail on another GPU then says nothing.
 bool is_picked_by_gpu(const read::KernelUse& use);
 
 constexpr std::string_view k_picked_by_gpu =

@@ -15,14 +15,18 @@
 #include <vector>
 
 #include "watch/graphs.hpp"
+#include "watch/runtime.hpp"
 
 // The runtime's way to hold a fatbin.
 asm(".section .rodata\n.balign 8\nown_fatbin: .incbin \"" FATBIN "\"\n.previous");
 extern "C" const char own_fatbin[];
 
-// NOLINTNEXTLINE(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" int cudaLaunchKernel(void*, warpfit::watch::Dim3, warpfit::watch::Dim3, void**, std::size_t, void*)
+    __attribute__((weak));
 extern "C" int cuLaunchKernel(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                               void*, void**, void**) __attribute__((weak));
+// NOLINTEND(readability-identifier-naming)
 
 namespace {
 
@@ -143,6 +147,19 @@ void launch_growing(Words& words) {
   }
 }
 
+// As the runtime of this CUDA version does.
+void start_runtime(Words& words) {
+  const auto init = reinterpret_cast<int (*)(unsigned)>(address_of("cuInit"));
+  void* address = nullptr;
+  call("cuGetProcAddress_v2", "cuGetExportTable", &address, next<int>(words), std::uint64_t{0}, none);
+  init(0);
+}
+
+void launch_by_runtime(Words& words) {
+  std::cout << cudaLaunchKernel(&function, {1, 1, 1}, {next<unsigned>(words), 1, 1}, nullptr, 0, none)
+            << std::endl;
+}
+
 void close_descriptors(Words& /*words*/) {
   for (int number = 3; number < 100; ++number) {
     close(number);
@@ -165,6 +182,8 @@ const std::map<std::string, std::function<void(Words&)>>& steps() {
       {"linked",
        [](Words& /*words*/) { cuLaunchKernel(function, 1, 1, 1, 32, 1, 1, 0, none, nullptr, nullptr); }},
       {"extended", launch_with_attribute},  // cluster|cooperative VALUE GRID BLOCK
+      {"start-runtime", start_runtime},
+      {"runtime", launch_by_runtime},
       {"threads", launch_in_threads},
       {"growing", launch_growing},
       {"legacy", [](Words& /*words*/) { call("cuLaunchGrid", function, 1, 1); }},

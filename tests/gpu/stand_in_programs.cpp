@@ -90,8 +90,10 @@ int cuLaunchKernel_ptsz(Function* function, unsigned gx, unsigned gy, unsigned g
 int cuGetProcAddress_v2(const char* name, void** address, int /*version*/, std::uint64_t flags,
                         int* /*status*/) {
   static void* const self = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  // Not dlsym, which the watching library replaces.
-  void* const found = dlvsym(self, name, "any");
+  // The watching library replaces the one that is called by name.
+  static const auto real_dlsym =
+      reinterpret_cast<decltype(&dlsym)>(dlsym(dlopen("libdl.so.2", RTLD_LAZY), "dlsym"));
+  void* const found = real_dlsym(self, name);
   const bool is_per_thread = flags == 2 && std::strcmp(name, "cuLaunchKernel") == 0;
   return give(address, is_per_thread ? reinterpret_cast<void*>(cuLaunchKernel_ptsz) : found);
 }

@@ -1,6 +1,6 @@
 // Usage: careless KERNEL WAY GRID BLOCK SHARED CLUSTER OPT_IN
 // Makes one launch, checks no error, and prints 1 if the kernel ran. test_failures.py pastes warpfit's advice
-// in the place of the PASTE comments.
+// in the place of the PASTE comments, and __cluster_dims__ in that of CLUSTER.
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(128) bounded(float* data, int /*rounds*/) {
   *data = 1;
 }
 
-__global__ void __cluster_dims__(2, 1, 1) paired(float* data, int /*rounds*/) {
+__global__ void /* CLUSTER */ paired(float* data, int /*rounds*/) {
   *data = 1;
 }
 
@@ -69,7 +69,7 @@ int main(int /*count*/, char** words) {
   if (way == "plain") {
     kernel<<<grid, block, shared>>>(data, rounds);
   } else if (way == "cooperative") {
-    cudaLaunchCooperativeKernel(kernel, grid, block, arguments, shared);
+    cudaLaunchCooperativeKernel(reinterpret_cast<void*>(kernel), grid, block, arguments, shared);
   } else if (way == "cluster") {
     cudaLaunchAttribute attribute{cudaLaunchAttributeClusterDimension};
     attribute.val.clusterDim = {cluster.x, cluster.y, cluster.z};

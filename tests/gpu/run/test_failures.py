@@ -1,13 +1,16 @@
 """A program that checks no errors fails in each way. Each gets its cause, and following the advice mends it."""
 
 import functools
+import os
 import re
 import unittest
+from pathlib import Path
 
 from support import ATTACHED, HERE, build, needs, scratch, watch
 
 SOURCE = (HERE / "careless.cu").read_text()
 WORKING = {"kernel": "plain", "way": "plain", "grid": 1, "block": 32, "shared": 0, "cluster": 1, "opt_in": 0}
+LIBRARIES = os.environ.get("LD_LIBRARY_PATH", "")
 SHAPE = r"([\d,]+(?:x\d+)*)"
 FIGURES = {
     "block": rf"such as {SHAPE}|a block of {SHAPE}[.;]|at most {SHAPE} threads",
@@ -18,8 +21,9 @@ FIGURES = {
 
 
 @functools.cache
-def careless(*flags, bounds="", calls=""):
+def careless(*flags, bounds="", calls="", cluster="__cluster_dims__(2, 1, 1)"):
     pasted = SOURCE.replace("/* PASTE BOUNDS */", bounds).replace("/* PASTE CALLS */", calls)
+    pasted = pasted.replace("/* CLUSTER */", cluster)
     return build(pasted, *(flags or ["-arch=native"]))
 
 
@@ -30,6 +34,10 @@ def following(advice, launch):
     for name, pattern in FIGURES.items():
         if found := re.findall(pattern, advice):
             launch = launch | {name: "".join(found[-1]).replace(",", "")}
+    if calls:
+        launch = launch | {"opt_in": 0}
+    if "without clusters" in advice:
+        return [careless(cluster=""), *(launch | {"way": "plain"}).values()]
     return [careless(bounds=bounds, calls=calls), *launch.values()]
 
 
@@ -45,7 +53,7 @@ class Launches(unittest.TestCase):
         self.assertTrue(advice)
         # This one asks for a change to the kernel's text that is not a paste.
         for each in (each for each in advice if not each.startswith("Build the kernel")):
-            mended = watch(*following(each, launch | {"opt_in": 0}))
+            mended = watch(*following(each, launch))
             self.assertEqual((mended.status, mended.stdout), (0, "1\n"), each + mended.stderr)
 
     def test_too_many_threads(self):
@@ -99,7 +107,22 @@ class Launches(unittest.TestCase):
                 with self.subTest(flags=flags, way=way):
                     ran = watch(careless("-arch=native", *flags), *(WORKING | {"way": way}).values())
                     self.assertEqual((ran.status, ran.stdout), (0, "1\n"))
-                    self.assertIn("1 launch of 1 kernel", ran.said)
+                    self.assertRegex(ran.said, r"1 launch of 1 kernel.* None of them failed\.")
+
+    @unittest.skipUnless("TEST_OLD_RUNTIME" in os.environ, "TEST_OLD_RUNTIME names no folder")
+    def test_what_an_older_runtime_refuses_itself(self):
+        """The folder has careless.cu from an nvcc before 13, built with -cudart=shared and =static."""
+        folder = Path(os.environ["TEST_OLD_RUNTIME"])
+        for way in ["plain", "cooperative", "cluster", "captured"]:
+            for change, cause in [({"block": 1025}, "1,025"), ({"grid": "1x70000"}, "70,000"), ({"grid": 0}, "grid")]:
+                launch = (WORKING | {"way": way} | change).values()
+                failed = watch(folder / "shared", *launch, LD_LIBRARY_PATH=f"{folder}:{LIBRARIES}")
+                self.assertEqual((failed.status, failed.stdout), (1, "0\n"))
+                self.assertRegex(failed.said, rf"plain did not launch.* In shared,.*\(proven\): [^:]*{cause}")
+                self.assertNotIn("warning", failed.said)
+        ran = watch(folder / "shared", *WORKING.values(), LD_LIBRARY_PATH=f"{folder}:{LIBRARIES}")
+        self.assertRegex(ran.said, r"1 launch of 1 kernel.* None of them failed\.")
+        self.assertIn("-cudart=shared", watch(folder / "static", *WORKING.values()).said)
 
     def test_the_driver_has_nothing_to_log_of_the_watching(self):
         for way in ["plain", "cooperative", "cluster", "captured", "node"]:
@@ -113,7 +136,7 @@ class Launches(unittest.TestCase):
 class Loads(unittest.TestCase):
     def test_a_build_for_another_gpu(self):
         other = "75" if ATTACHED[0]["compute_capability"] != "7.5" else "80"
-        program = careless(f"-gencode=arch=compute_{other},code=sm_{other}", "-D__cluster_dims__(...)=", "-w")
+        program = careless(f"-gencode=arch=compute_{other},code=sm_{other}", cluster="")
         for loading in ["LAZY", "EAGER"]:
             failed = watch(program, *WORKING.values(), CUDA_MODULE_LOADING=loading)
             self.assertEqual((failed.status, failed.stdout), (1, "0\n"))
@@ -133,7 +156,7 @@ class Loads(unittest.TestCase):
         program = build((HERE / "loads_ptx.cu").read_text(), "-lcuda")
         for version, body, cause in [
             ("7.0", "ret.nonsense;", r"\(218\).*Cause \(proven\).*nonsense"),
-            ("7.0", ".shared .b8 tile[60000]; st.volatile.shared.u8 [tile], 1;", r"\(218\).*\(proven\).*60,000"),
+            ("7.0", ".shared .b8 tile[300000]; st.volatile.shared.u8 [tile], 1;", r"\(218\).*\(proven\).*300,000"),
             ("99.0", "ret;", r"\(222\).*Cause \(proven\).*99\.0"),
         ]:
             with self.subTest(cause):

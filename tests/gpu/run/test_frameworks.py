@@ -41,12 +41,15 @@ def watched_launches(kernels):
     for kernel in kernels:
         if kernel["arch"].rstrip("af") == target and not kernel["ptx"]:
             shared = kernel["static_shared"] + kernel["dynamic_shared"]
-            figures = (kernel["block"], kernel["grid"], kernel["registers"], shared)
+            # The profilers report no fewer than 16 registers.
+            figures = (kernel["block"], kernel["grid"], max(kernel["registers"], 16), shared)
             counts[str((plain_name(kernel["name"]), *figures))] += kernel["count"]
     return counts
 
 
 class Traces(unittest.TestCase):
+    maxDiff = None
+
     def assert_all_seen(self, program):
         trace = scratch() / "trace.json.gz"
         bare = call(*PROGRAMS, program, scratch() / "trace.json.gz")
@@ -57,7 +60,7 @@ class Traces(unittest.TestCase):
         traced = traced_launches(trace)
         print(f"{program}: {traced.total()} traced launches, {len(traced)} of them different", flush=True)
         self.assertGreater(len(traced), 5)
-        self.assertEqual(traced - watched_launches(watched.launches), {})
+        self.assertEqual(list(traced - watched_launches(watched.launches)), [])
 
     @needs("torch")
     def test_a_training_step(self):
