@@ -121,7 +121,7 @@ Result launch_extended(const RuntimeCall& call, const RuntimeConfig* config, Han
 }  // namespace
 
 void note_call_lookup(const char* name, int version) {
-  if (std::strcmp(name, "cuInit") == 0 && lookups.is_of_runtime) {
+  if (std::strcmp(name, "cuInit") == 0) {
     lookups = {};
   }
   lookups.latest_version = std::max(lookups.latest_version, version);

@@ -10,7 +10,7 @@ struct Dim3 {
   unsigned x, y, z;
 };
 
-// A runtime looks all its calls up with cuGetProcAddress, and then calls cuInit.
+// A runtime looks all its calls up with cuGetProcAddress, cuInit first, and then calls that.
 void note_call_lookup(const char* name, int version);
 void note_driver_start(const void* caller);
 

@@ -1,7 +1,7 @@
 // The kernels of a log or a binary. Only one page of them is ever in the document, so any number is quick.
 /** @import {Inspection, Kernel, Query} from './types.js' */
 import { button, byId, fill, h, inputById, keepingFocus } from './dom.js';
-import { counted, grouped, occupancyOrFails } from './format.js';
+import { counted, grouped, occupancyOrFails, percent } from './format.js';
 import { loadKernel } from './load-kernel.js';
 import { largestBlock } from './verdict.js';
 
@@ -29,13 +29,28 @@ function registersText({ registers, provisional }) {
   return grouped(registers);
 }
 
+/** @param {string} title @param {'block' | 'grid'} member @returns {Column} */
+function shapeColumn(title, member) {
+  return {
+    title,
+    key: ({ kernel }) => kernel[member]?.reduce((volume, size) => volume * size),
+    show: (kernel) => kernel[member]?.join('×').replace(/(×1)+$/, '') ?? '?',
+  };
+}
+
 /** @type {Column[]} */
 const COLUMNS = [
   { title: 'Kernel', key: (row) => row.text, rising: true },
+  { title: 'GPU time', key: ({ kernel }) => kernel.time_share, show: (kernel) => percent(kernel.time_share) },
+  { title: 'Launches', key: ({ kernel }) => kernel.count },
+  { title: 'Driver error', key: ({ kernel }) => kernel.driver_error || undefined, show: (kernel) => String(kernel.driver_error || '') },
   { title: 'Target', key: ({ kernel }) => Number(kernel.arch?.replace(/\D/g, '')) || null, show: targetText, rising: true },
   { title: 'Registers', key: ({ kernel }) => kernel.registers, show: registersText },
   { title: 'Static shared', key: ({ kernel }) => kernel.static_shared },
   { title: 'Dynamic shared', key: ({ kernel }) => kernel.dynamic_shared ?? undefined },
+  { title: 'All shared', key: ({ kernel }) => kernel.total_shared },
+  shapeColumn('Block', 'block'),
+  shapeColumn('Grid', 'grid'),
   { title: 'Stack', key: ({ kernel }) => kernel.stack ?? undefined },
   { title: 'Spill stores', key: ({ kernel }) => kernel.spill_stores ?? undefined },
   { title: 'Largest block', key: ({ kernel }) => kernel.max_block, show: (kernel) => largestBlock(kernel.max_block), rising: true },
@@ -68,7 +83,7 @@ function drawRow(row) {
 
 /** "51–100 of 120 kernels found among 900." @param {number} shown The rows of this page. */
 function countText(shown) {
-  let text = counted(matches.length, 'kernel');
+  let text = counted(matches.length, rows.some((row) => row.kernel.count !== undefined) ? 'row' : 'kernel');
   if (matches.length > PAGE_ROWS) text = `${grouped(first + 1)}–${grouped(first + shown)} of ${text}`;
   if (matches.length < rows.length) text += ` found among ${grouped(rows.length)}`;
   if (shown) text += '. Choose one to load it into the calculator';

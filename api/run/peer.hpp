@@ -19,6 +19,8 @@ class Peer {
   explicit Peer(Descriptor socket) : m_socket(std::move(socket)) {}
 
   int descriptor() const { return m_socket.get(); }
+  bool is_connected() const { return static_cast<bool>(m_socket); }
+  void hang_up() { m_socket = Descriptor(); }
 
   // Hands on the events that have arrived, without waiting, and stops after a few megabytes.
   State receive(const OnEvent& on_event);

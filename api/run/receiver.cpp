@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <random>
@@ -72,12 +73,15 @@ Sightings Receiver::finish(const OnFailure& on_failure) {
   // Ranks that were killed with the program take a moment to go.
   constexpr int k_rounds = 10;
   constexpr int k_round_milliseconds = 50;
+  const auto connected = [&] {
+    return std::ranges::count_if(m_processes, [](const Process& each) { return each.peer.is_connected(); });
+  };
   receive_from_all(on_failure);
-  for (int round = 0; round < k_rounds && !m_processes.empty(); ++round) {
+  for (int round = 0; round < k_rounds && connected() > 0; ++round) {
     poll(nullptr, 0, k_round_milliseconds);
     receive_from_all(on_failure);
   }
-  m_sightings.still_running = std::ssize(m_processes);
+  m_sightings.still_running = connected();
   for (Process& process : m_processes) {
     take_counts(process);
   }
@@ -96,7 +100,7 @@ void Receiver::accept_all() {
     ucred peer{};
     socklen_t size = sizeof peer;
     if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid()) {
-      m_processes.push_back({Peer(std::move(socket))});
+      m_processes.push_back({Peer(std::move(socket)), peer.pid});
       ++m_sightings.processes;
     }
   }
@@ -105,16 +109,22 @@ void Receiver::accept_all() {
 void Receiver::receive_from_all(const OnFailure& on_failure) {
   accept_all();
   m_processes.remove_if([&](Process& process) {
-    const Peer::State state =
-        process.peer.receive([&](const watch::Event& event, std::string_view text, std::string_view data) {
-          take(process, event, text, data, on_failure);
-        });
-    if (state == Peer::State::open) {
-      return false;
+    if (process.peer.is_connected()) {
+      const Peer::State state =
+          process.peer.receive([&](const watch::Event& event, std::string_view text, std::string_view data) {
+            take(process, event, text, data, on_failure);
+          });
+      m_sightings.cut_off += state == Peer::State::garbled ? 1 : 0;
+      if (state != Peer::State::open) {
+        process.peer.hang_up();
+      }
     }
-    m_sightings.cut_off += state == Peer::State::garbled ? 1 : 0;
-    take_counts(process);
-    return true;
+    // One that has closed all its descriptors lives on, and still writes to its table.
+    const bool is_gone = !process.peer.is_connected() && kill(process.id, 0) != 0;
+    if (is_gone) {
+      take_counts(process);
+    }
+    return is_gone;
   });
 }
 

@@ -37,6 +37,7 @@ class Receiver {
 
   struct Process {
     Peer peer;
+    pid_t id = 0;
     std::map<int, std::shared_ptr<const gpu::Device>> devices;
     std::unordered_map<watch::Id, std::shared_ptr<const StoredImage>> images;
     std::unordered_map<watch::Id, NamedKernel> kernels;

@@ -146,6 +146,10 @@ WatchedKernel SightingReader::read_kernel(const Sighting& sighting) {
   ran.is_jit = !is_cubin || kernel.codes.empty();
   if (!is_cubin && kernel.gpu) {
     ran.is_ptx = false;
+    // The driver's compiler allows as much static shared memory as ptxas does for an `a` target.
+    if (figures.static_shared > kernel.gpu->max_static_shared_bytes()) {
+      kernel.gpu->suffix = 'a';
+    }
     ran.target = kernel.gpu->target();
     infer_launch_bound(figures, *kernel.gpu, ran);
   }

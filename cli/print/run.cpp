@@ -132,7 +132,12 @@ void print_outlook(const api::Outlook& outlook, bool full) {
   print("\n" + wrapped(fmt::format("On {}: {}", outlook.gpu, text), "", style));
   const std::size_t shown =
       full ? verdict.findings.size() : std::min(verdict.findings.size(), k_run_findings);
-  for (const check::Finding& finding : std::span(verdict.findings).first(shown)) {
+  // What failed here too has been told.
+  std::vector<check::Finding> findings = verdict.findings;
+  std::ranges::stable_partition(findings, [](const check::Finding& finding) {
+    return finding.about.use().seen().driver_error.value_or(0) == 0;
+  });
+  for (const check::Finding& finding : std::span(findings).first(shown)) {
     print(wrapped(fmt::format("{}, in {}: {}", api::title_of(finding.kernel()),
                               finding.kernel().origin.location.file, finding.message),
                   "  "));

@@ -72,7 +72,8 @@ bool is_proven(const Situation& situation, GpuBasis basis, const Failures& failu
     return failures.in_all;
   }
   // A pasted line does not show whether the program opts in elsewhere.
-  if (reason == Reason::shared_opt_in_needed && !situation.stated.has("dynamic_shared")) {
+  if (reason == Reason::shared_opt_in_needed && !situation.stated.has("dynamic_shared") &&
+      !shown.knows_opt_in) {
     return false;
   }
   return basis == GpuBasis::known || fails_wherever_it_loads(shown, reason);

@@ -227,6 +227,7 @@ void Scenarios::add(const Kernel* kernel, const read::ObservedLaunch* observed) 
       kernel != nullptr && kernel->is_ptx && !m_situation.stated.has("static_shared");
   for (const Gpu* gpu : gpus_for(kernel)) {
     Scenario& scenario = m_all.emplace_back(common);
+    scenario.knows_opt_in = observed != nullptr && observed->origin.kind == read::OriginKind::recording;
     scenario.gpu = gpu;
     // ptxas counts these on 1.x, and PTX does not show them.
     if (gpu->arch.arguments_in_shared && shared_is_from_ptx) {

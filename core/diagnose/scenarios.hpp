@@ -20,6 +20,7 @@ struct Scenario {
   model::Fit fit;
   bool knows_static_shared = false;
   bool knows_dynamic_shared = false;
+  bool knows_opt_in = false;            // from a recording, which has the driver's word
   bool registers_are_borrowed = false;  // from a build for another target
 
   const std::string& kernel_name() const;  // demangled, or empty

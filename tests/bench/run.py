@@ -3,6 +3,7 @@
 What `warpfit run` costs a program, in turns with the bare program. Needs a GPU, nvcc and PyTorch.
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -14,7 +15,9 @@ HERE = Path(__file__).resolve().parent
 
 
 def train():
-    """Prints the milliseconds of a step. The model is small, so that launches take most of its time."""
+    """Prints the milliseconds of a step, by the quickest tenth. The model is small, so launches take most of it."""
+    # On one core, since the wake-ups between PyTorch's two threads otherwise vary by a third from run to run.
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     import torch
 
     model = torch.nn.TransformerEncoder(torch.nn.TransformerEncoderLayer(256, 4, batch_first=True), 4).cuda()
@@ -28,7 +31,7 @@ def train():
         optimizer.step()
         torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
-    print(1000 * statistics.median(times))
+    print(1000 * statistics.quantiles(times, n=10)[0])
 
 
 def output(command):

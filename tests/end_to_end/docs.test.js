@@ -23,6 +23,7 @@ for (const name of ['app', 'old/app', 'build/app', 'kernels.o', 'libkernels.so']
   cpSync(data('binaries/kernels.o'), join(folder, name));
 }
 cpSync(data('traces/jax_h200.trace.json.gz'), join(folder, 'jax.trace.json.gz'));
+cpSync(data('traces/launches_h200.json'), join(folder, 'launches.json'));
 const built = answer(['inspect', data('binaries/kernels.o')]).kernels;
 writeFileSync(join(folder, 'build.log'), log + ptxasLog(built.map((kernel) => ({ ...kernel, shared: kernel.static_shared }))));
 writeFileSync(join(folder, 'run.log'), 'CUDA error: too many resources requested for launch\n');
@@ -55,7 +56,7 @@ const needsGpu = (command) => /verify|device:/.test(command);
 // These two give a test's `skip` option: false, or the reason.
 function cannotRun(command) {
   if (/warpfit serve/.test(command)) return 'a server does not end';
-  if (/--save profiles/.test(command)) return 'it needs a GPU';
+  if (/--save profiles|warpfit run /.test(command)) return 'it needs a GPU';
   if (/curl /.test(command)) return lacks('curl');
   return /nvcc|tune/.test(command) && lacks('nvcc');
 }

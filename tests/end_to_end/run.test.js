@@ -193,6 +193,10 @@ describe('a recording', { skip }, () => {
     assert.equal(run(['check', large.file]).status, 0);
   });
 
+  test('proves to explain that an opt-in was missing', () => {
+    assert.match(run(['explain', watch(doing('launch 1 32 60000')).file]).stdout, /shared_opt_in_needed \(proven\)/);
+  });
+
   test('judges a new build at the recorded launches', () => {
     const { file } = watch(doing('launch 9 1024'));
     const build = (registers) => {

@@ -149,10 +149,11 @@ void launch_growing(Words& words) {
 
 // As the runtime of this CUDA version does.
 void start_runtime(Words& words) {
-  const auto init = reinterpret_cast<int (*)(unsigned)>(address_of("cuInit"));
+  asks_driver = false;
   void* address = nullptr;
+  call("cuGetProcAddress_v2", "cuInit", &address, 2000, std::uint64_t{0}, none);
   call("cuGetProcAddress_v2", "cuGetExportTable", &address, next<int>(words), std::uint64_t{0}, none);
-  init(0);
+  call("cuInit", 0U);
 }
 
 void launch_by_runtime(Words& words) {

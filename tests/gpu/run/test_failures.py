@@ -163,4 +163,6 @@ class Loads(unittest.TestCase):
                 failed = watch(program, version, body)
                 self.assertEqual(failed.status, 1)
                 self.assertRegex(failed.said, cause)
-        self.assertIn("1 launch of 1 kernel", watch(program, "7.0", "ret;").said)
+        mended = watch(program, "7.0", ".shared .b8 tile[60000]; st.volatile.shared.u8 [tile], 1;")
+        self.assertIn("None of them failed.", mended.said)
+        self.assertNotIn("differ", mended.said)
