@@ -15,15 +15,18 @@ struct Meaning {
 };
 HashTable<Meaning, std::size_t{1} << 17U> meanings;
 
-// Asking for the figures costs a tenth of a launch, so they are kept until anything is set or loaded.
+// Asking for the figures costs a tenth of a launch, so they are kept until anything is loaded, or something
+// is set on that kernel. Libraries set an attribute before each of their launches.
 struct KeptState {
   Handle function;
-  std::uint64_t epoch;
+  std::uint64_t asked_at;
   KernelState state;
 };
-constexpr std::size_t k_kept_states = 1024;
+constexpr std::size_t k_kept_states = 4096;
 KeptState kept_states[k_kept_states];
-std::uint64_t epoch = 1;
+std::uint64_t changes = 1;
+std::uint64_t last_change_of_all = 1;
+std::uint64_t last_change_of_kernel[k_kept_states];
 
 Meaning meaning_of(Handle handle) {
   const Locked locked;
@@ -35,7 +38,7 @@ void set_meaning(const Locked& /*locked*/, Handle handle, const Meaning& meaning
   if (Meaning* place = meanings.find_or_add(hash_value(0, handle))) {
     *place = meaning;
   }
-  ++epoch;
+  last_change_of_all = ++changes;
 }
 
 Meaning name_kernel(Handle function, Handle module, const char* name, bool is_kernel) {
@@ -158,8 +161,9 @@ void note_alias(Result result, const Handle* alias, Handle original) {
 void note_attribute(Result result, Handle function, int attribute, int value, int device) {
   constexpr int k_max_dynamic_shared = 8;
   if (result == 0) {
+    const Id kernel = kernel_at(function).kernel;
     const Locked locked;
-    ++epoch;
+    last_change_of_kernel[kernel % k_kept_states] = ++changes;
     return;
   }
   if (attribute != k_max_dynamic_shared || !may_ask_about(function, result)) {
@@ -180,7 +184,7 @@ void note_cache_config(Handle function, int config) {
   if (Meaning* meaning = meanings.find(hash_value(0, function))) {
     meaning->cache_config = config;
   }
-  ++epoch;
+  last_change_of_all = ++changes;
 }
 
 void note_failed_call(Result result, const char* call) {
@@ -196,11 +200,13 @@ KernelState state_of(Handle function, int device, Result result) {
   std::uint64_t asked_at = 0;
   {
     const Locked locked;
+    const bool is_current = kept.asked_at >= last_change_of_all &&
+                            kept.asked_at >= last_change_of_kernel[kept.state.kernel % k_kept_states];
     // A failure is never explained from old figures.
-    if (result == 0 && kept.function == function && kept.state.device == device && kept.epoch == epoch) {
+    if (result == 0 && kept.function == function && kept.state.device == device && is_current) {
       return kept.state;
     }
-    asked_at = epoch;
+    asked_at = changes;
   }
   const KernelState state = ask_state(function, device, result);
   if (result == 0) {

@@ -31,10 +31,11 @@ function registersText({ registers, provisional }) {
 
 /** @param {string} title @param {'block' | 'grid'} member @returns {Column} */
 function shapeColumn(title, member) {
+  const sizes = (/** @type {Kernel} */ kernel) => /** @type {number[] | null} */ (kernel[member]);
   return {
     title,
-    key: ({ kernel }) => kernel[member]?.reduce((volume, size) => volume * size),
-    show: (kernel) => kernel[member]?.join('×').replace(/(×1)+$/, '') ?? '?',
+    key: ({ kernel }) => sizes(kernel)?.reduce((volume, size) => volume * size),
+    show: (kernel) => sizes(kernel)?.join('×').replace(/(×1)+$/, '') ?? '?',
   };
 }
 

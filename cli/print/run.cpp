@@ -82,8 +82,17 @@ std::vector<std::string> fit_cells(const api::RunRow& row) {
   return {percent(row.fit->occupancy()), joined(limiters, ","), waves};
 }
 
+std::string name_cell(const read::Kernel& kernel) {
+  constexpr std::size_t k_columns = 40;
+  std::string name = api::title_of(kernel);
+  // A piece from the end of long template arguments says nothing.
+  if (name.size() > k_columns && name.ends_with('>')) {
+    name = std::string(read::bare_name(name)) + "<...>";
+  }
+  return fitted_name(name, k_columns);
+}
+
 void print_run_table(const api::RunAnswer& answer, bool full) {
-  constexpr std::size_t k_name_columns = 36;
   std::vector<std::string> headings{"Kernel",     ">Launches", ">Block", ">Regs", ">Shared",
                                     ">Occupancy", "Limiter",   ">Waves", ""};
   const bool names_gpu = gpus_in(answer).size() > 1;
@@ -95,10 +104,10 @@ void print_run_table(const api::RunAnswer& answer, bool full) {
   for (const api::RunRow& row : std::span(answer.rows).first(shown)) {
     const api::WatchedKernel& kernel = *row.usual.kernel;
     const model::Launch launch = row.usual.launch();
-    std::vector<std::string> cells{
-        full ? kernel.ran.demangled : fitted_name(api::title_of(kernel.ran), k_name_columns),
-        grouped(row.count), model::shape_text(launch.block.value_or(model::Dim3{})),
-        figure_cell(launch.registers), grouped(launch.static_shared_bytes + launch.dynamic_shared_bytes)};
+    std::vector<std::string> cells{full ? kernel.ran.demangled : name_cell(kernel.ran), grouped(row.count),
+                                   model::shape_text(launch.block.value_or(model::Dim3{})),
+                                   figure_cell(launch.registers),
+                                   grouped(launch.static_shared_bytes + launch.dynamic_shared_bytes)};
     if (names_gpu) {
       cells.insert(cells.begin() + 1, kernel.gpu ? kernel.gpu->name : "?");
     }

@@ -1,14 +1,13 @@
 // Usage: launches time|memory
-// For run.py: the microseconds of an empty launch, or the memory of this process and its parent over ten
-// million launches whose grid keeps changing.
+// For run.py: the microseconds of an empty launch at each line of input, or the memory of this process and
+// its parent over ten million launches whose grid keeps changing.
 #include <unistd.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <fstream>
+#include <iostream>
 #include <string>
-#include <vector>
 
 __global__ void empty() {}
 
@@ -18,20 +17,17 @@ static long resident_kib(pid_t process) {
   return pages * getpagesize() / 1024;
 }
 
-static void print_time() {
+static void print_times() {
   constexpr int k_launches = 10'000;
-  std::vector<double> times;
-  for (int round = 0; round < 31; ++round) {
+  for (std::string line; std::getline(std::cin, line);) {
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < k_launches; ++i) {
       empty<<<1, 32>>>();
     }
     cudaDeviceSynchronize();
-    times.push_back(
-        std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
+    const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
+    std::cout << time.count() / k_launches << std::endl;
   }
-  std::sort(times.begin(), times.end());
-  std::printf("%f\n", times[times.size() / 2] / k_launches);
 }
 
 static void print_memory() {
@@ -46,5 +42,5 @@ static void print_memory() {
 }
 
 int main(int /*count*/, char** words) {
-  std::string(words[1]) == "time" ? print_time() : print_memory();
+  std::string(words[1]) == "time" ? print_times() : print_memory();
 }

@@ -15,35 +15,40 @@ HERE = Path(__file__).resolve().parent
 
 
 def train():
-    """Prints the milliseconds of a step, by the quickest tenth. The model is small, so launches take most of it."""
-    # On one core, since the wake-ups between PyTorch's two threads otherwise vary by a third from run to run.
-    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    """At each line of input, prints the milliseconds of a step. The model is small, so launches take most of it."""
     import torch
 
     model = torch.nn.TransformerEncoder(torch.nn.TransformerEncoderLayer(256, 4, batch_first=True), 4).cuda()
     optimizer = torch.optim.AdamW(model.parameters())
     batch = torch.randn(16, 64, 256, device="cuda")
-    times = []
-    for _ in range(300):
+    for _ in sys.stdin:
         start = time.perf_counter()
-        optimizer.zero_grad()
-        model(batch).square().mean().backward()
-        optimizer.step()
+        for _ in range(5):
+            optimizer.zero_grad()
+            model(batch).square().mean().backward()
+            optimizer.step()
         torch.cuda.synchronize()
-        times.append(time.perf_counter() - start)
-    print(1000 * statistics.quantiles(times, n=10)[0])
+        print(1000 * (time.perf_counter() - start) / 5, flush=True)
 
 
-def output(command):
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+def take_turn(program):
+    print(file=program.stdin, flush=True)
+    return float(program.stdout.readline())
 
 
-def compare(title, watcher, command, turns):
-    times = [(float(output(command)), float(output(watcher + command))) for _ in range(turns)]
-    bare, watched = (statistics.median(column) for column in zip(*times, strict=True))
-    ratios = sorted(pair[1] / pair[0] for pair in times)
-    print(f"{title}: {bare:.3f} bare, {watched:.3f} watched, {watched / bare:.3f} times", end=" ")
-    print(f"(single turns: {ratios[0]:.3f} to {ratios[-1]:.3f})", flush=True)
+def time_pair(watcher, command):
+    """A core's speed drifts by more than is measured, so the two share one, and take short turns."""
+    command = ["taskset", "-c", str(max(os.sched_getaffinity(0))), *command]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with subprocess.Popen(command, **pipes) as bare, subprocess.Popen(watcher + command, **pipes) as watched:
+        turns = [(take_turn(bare), take_turn(watched)) for _ in range(51)]
+    return statistics.median(turn[1] / turn[0] for turn in turns), statistics.median(turn[0] for turn in turns)
+
+
+def compare(title, watcher, command):
+    pairs = sorted(time_pair(watcher, command) for _ in range(7))
+    ratio, bare = pairs[3]
+    print(f"{title}: {bare:.2f} bare; watched, {ratio:.3f} times that ({pairs[0][0]:.3f} to {pairs[-1][0]:.3f})")
 
 
 def main(warpfit=HERE.parents[1] / "build/warpfit"):
@@ -51,9 +56,9 @@ def main(warpfit=HERE.parents[1] / "build/warpfit"):
     with tempfile.TemporaryDirectory() as folder:
         program = f"{folder}/launches"
         subprocess.run(["nvcc", "-O2", "-arch=native", "-o", program, HERE / "launches.cu"], check=True)
-        compare("An empty launch, in microseconds", watcher, [program, "time"], 7)
-        compare("A training step, in milliseconds", watcher, [sys.executable, __file__, "train"], 5)
-        print(output([*watcher, program, "memory"]), end="")
+        compare("An empty launch, in microseconds", watcher, [program, "time"])
+        compare("A training step, in milliseconds", watcher, [sys.executable, __file__, "train"])
+        subprocess.run([*watcher, program, "memory"], check=True, stderr=subprocess.DEVNULL)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,22 @@ describe('The diagnosis', () => {
     assert.equal(await page.inputValue('#log'), founding[0]);
   });
 
+  it('opens a recording and a trace, with their launches', { skip }, async (t) => {
+    const page = await open(t, VIEW);
+    await drop(page, 'launches.json', readFileSync(data('traces/launches_h200.json')));
+    await shows(page, '#kernel-table thead', /Launches.*Block.*Grid/);
+    await page.fill('#search', 'plain sm_90');
+    await shows(page, '#kernel-table tbody tr:only-child', /plain.*100,000.*256.*264.*25%/);
+    await assertAccessible(page);
+    await page.click('#kernel-table tbody tr');
+    await shows(page, '#verdict', /Launches at 25%/);
+
+    const traced = await open(t, VIEW);
+    await drop(traced, 'trace.json.gz', readFileSync(data('traces/pytorch_h200.json.gz')));
+    await shows(traced, '#kernel-table thead', /GPU time.*All shared/);
+    await assertAccessible(traced);
+  });
+
   it('has the five founding cases one click away, and gives the user’s text back', { skip }, async (t) => {
     const page = await open(t, VIEW, { colorScheme: 'dark', viewport: { width: 360, height: 740 } });
     await page.fill('#log', entry('mine', 40));

@@ -37,6 +37,11 @@ describe('a launch is seen', { skip }, () => {
     ]);
   });
 
+  test('with the opt-in as it stands', () => {
+    const { launches } = watch(doing('opt-in 60000', 'launch 1 32 60000', 'opt-in 70000', 'launch 1 32 60000'));
+    assert.deepEqual(launches.map((launch) => launch.max_dynamic_shared), [60000, 70000]);
+  });
+
   test('in every thread, child process and GPU', () => {
     const script = '"$@" "device 0" "launch 5 32" & "$@" "device 1" "launch 5 32"; wait';
     const watched = watch(['sh', '-c', script, 'sh', ...doing()], { words: 'gpus=2' });
