@@ -2,6 +2,7 @@
 // noted once the driver has given its `result`. hooks.cpp includes this twice, to define the calls and to
 // list them.
 
+// NOLINTBEGIN(misc-definitions-in-headers)
 // clang-format off
 
 // Loading, and what is set on a kernel
@@ -177,3 +178,4 @@ WARPFIT_HOOK(cuGraphLaunch_ptsz,
 WARPFIT_HOOK(cuGraphExecDestroy,
   (Handle instance), (instance),
   if (result == 0) { note_instance_end(instance); })
+// NOLINTEND(misc-definitions-in-headers)

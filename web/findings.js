@@ -22,6 +22,7 @@ function drawFinding(finding) {
   const changes = advice.filter((each) => each.change);
   return h('div', { class: 'finding' },
     h('div', { class: 'chips' }, h('span', { class: `tag ${standing(finding)}` }, standing(finding)), h('h3', {}, words(cause))),
+    kernel && h('p', { class: 'kernel-name dim', title: kernel }, kernel),
     h('p', {}, prose(message)),
     changes.length > 0 && adviceList(changes, apply),
     bullets(advice.filter((each) => !each.change).map((step) => [prose(step.message), step.code && codeLine(step.code)])));

@@ -29,6 +29,11 @@ function registersText({ registers, provisional }) {
   return grouped(registers);
 }
 
+/** Static and dynamic together. @param {Kernel} kernel */
+function sharedBytes({ total_shared: total, static_shared: fixed, dynamic_shared: dynamic }) {
+  return total ?? (fixed === null ? null : fixed + (dynamic ?? 0));
+}
+
 /** @param {string} title @param {'block' | 'grid'} member @returns {Column} */
 function shapeColumn(title, member) {
   const sizes = (/** @type {Kernel} */ kernel) => /** @type {number[] | null} */ (kernel[member]);
@@ -39,30 +44,48 @@ function shapeColumn(title, member) {
   };
 }
 
+/** @type {Column} */
+const NAME = { title: 'Kernel', key: (row) => row.text, rising: true };
+/** @type {Column} */
+const TARGET = { title: 'Target', key: ({ kernel }) => Number(kernel.arch?.replace(/\D/g, '')) || null, show: targetText, rising: true };
+/** @type {Column} */
+const REGISTERS = { title: 'Registers', key: ({ kernel }) => kernel.registers, show: registersText };
+/** @type {Column} */
+const OCCUPANCY = { title: 'Occupancy', key: ({ kernel }) => kernel.occupancy, show: occupancyOrFails, rising: true };
+
 /** @type {Column[]} */
-const COLUMNS = [
-  { title: 'Kernel', key: (row) => row.text, rising: true },
-  { title: 'GPU time', key: ({ kernel }) => kernel.time_share, show: (kernel) => percent(kernel.time_share) },
-  { title: 'Launches', key: ({ kernel }) => kernel.count },
-  { title: 'Driver error', key: ({ kernel }) => kernel.driver_error || undefined, show: (kernel) => String(kernel.driver_error || '') },
-  { title: 'Target', key: ({ kernel }) => Number(kernel.arch?.replace(/\D/g, '')) || null, show: targetText, rising: true },
-  { title: 'Registers', key: ({ kernel }) => kernel.registers, show: registersText },
+const BUILD_COLUMNS = [
+  NAME,
+  TARGET,
+  REGISTERS,
   { title: 'Static shared', key: ({ kernel }) => kernel.static_shared },
   { title: 'Dynamic shared', key: ({ kernel }) => kernel.dynamic_shared ?? undefined },
-  { title: 'All shared', key: ({ kernel }) => kernel.total_shared },
-  shapeColumn('Block', 'block'),
-  shapeColumn('Grid', 'grid'),
   { title: 'Stack', key: ({ kernel }) => kernel.stack ?? undefined },
   { title: 'Spill stores', key: ({ kernel }) => kernel.spill_stores ?? undefined },
   { title: 'Largest block', key: ({ kernel }) => kernel.max_block, show: (kernel) => largestBlock(kernel.max_block), rising: true },
-  { title: 'Occupancy', key: ({ kernel }) => kernel.occupancy, show: occupancyOrFails, rising: true },
+  OCCUPANCY,
+];
+
+/** @type {Column[]} For a trace or a recording. */
+const RUN_COLUMNS = [
+  NAME,
+  { title: 'GPU time', key: ({ kernel }) => kernel.time_share, show: (kernel) => percent(kernel.time_share) },
+  { title: 'Launches', key: ({ kernel }) => kernel.count },
+  { title: 'Error', key: ({ kernel }) => kernel.driver_error || undefined, show: (kernel) => String(kernel.driver_error || '') },
+  TARGET,
+  REGISTERS,
+  { title: 'Shared', key: ({ kernel }) => sharedBytes(kernel) },
+  shapeColumn('Block', 'block'),
+  shapeColumn('Grid', 'grid'),
+  OCCUPANCY,
 ];
 
 /** @type {Row[]} In the order of the sort. */
 let rows = [];
 /** @type {Row[]} */
 let matches = [];
-let columns = COLUMNS;
+let columns = BUILD_COLUMNS;
+let isOfRun = false;
 /** @type {{column: Column, up: boolean} | null} */
 let order = null;
 let first = 0;
@@ -84,7 +107,7 @@ function drawRow(row) {
 
 /** "51–100 of 120 kernels found among 900." @param {number} shown The rows of this page. */
 function countText(shown) {
-  let text = counted(matches.length, rows.some((row) => row.kernel.count !== undefined) ? 'row' : 'kernel');
+  let text = counted(matches.length, isOfRun ? 'row' : 'kernel');
   if (matches.length > PAGE_ROWS) text = `${grouped(first + 1)}–${grouped(first + shown)} of ${text}`;
   if (matches.length < rows.length) text += ` found among ${grouped(rows.length)}`;
   if (shown) text += '. Choose one to load it into the calculator';
@@ -157,7 +180,8 @@ export function showKernels(inspection, fields) {
   byId('kernels').hidden = !kernels.length && !warnings.length;
   given = fields;
   rows = kernels.map((kernel) => ({ kernel, text: `${kernel.demangled ?? ''} ${kernel.name} ${kernel.arch ?? ''}`.toLowerCase() }));
-  columns = COLUMNS.filter((column, index) => !index || rows.some((row) => column.key(row) !== undefined));
+  isOfRun = kernels.some((kernel) => kernel.count !== undefined);
+  columns = (isOfRun ? RUN_COLUMNS : BUILD_COLUMNS).filter((column, index) => !index || rows.some((row) => column.key(row) !== undefined));
   fill(byId('warnings'), warnings.slice(0, PAGE_ROWS).map((warning) => h('li', { class: 'caution' }, warning)),
     warnings.length > PAGE_ROWS && h('li', {}, `“warpfit inspect” lists all ${grouped(warnings.length)} warnings.`));
   sort();

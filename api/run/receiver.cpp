@@ -33,9 +33,9 @@ std::string_view bytes_of(const Value& value) {
 
 // The same for the same launch in any process. It starts with the image.
 std::string key_of(const Sighting& launch) {
-  return std::string(bytes_of(launch.image.get()))
+  return std::string(bytes_of(reinterpret_cast<std::uintptr_t>(launch.image.get())))
       .append(bytes_of(std::hash<std::string_view>()(launch.kernel_name())))
-      .append(bytes_of(launch.device.get()))
+      .append(bytes_of(reinterpret_cast<std::uintptr_t>(launch.device.get())))
       .append(bytes_of(launch.event.figures))
       .append(bytes_of(launch.event.shape))
       .append(bytes_of(launch.event.result))

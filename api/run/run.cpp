@@ -33,6 +33,8 @@ Sightings watch_program(const RunInput& input, Context& context, RunAnswer& answ
     }
     if (incident.kind == watch::EventKind::load_failed) {
       notes.losses.insert(incident.headline + ". Its launches were not seen.");
+    } else if (!incident.is_by_model && incident.fails_run) {
+      notes.losses.insert(incident.headline + ". The model cannot judge that failure.");
     } else if (!incident.is_by_model) {
       notes.warnings.insert(incident.headline + ".");
     }

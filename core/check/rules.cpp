@@ -173,10 +173,14 @@ class Checker {
 
   void judge_use(const Case& each, const read::KernelUse& use) {
     const Rule& rule = m_rules[each.place.rule];
-    ++m_verdict.rules[each.place.rule].kernels;
     const std::optional<model::Gpu> recorded_on = each.gpu == nullptr ? gpu_of_run(use) : std::nullopt;
     const model::Gpu* gpu = recorded_on ? &*recorded_on : each.gpu;
     const Judgement judgement = judge(rule, use, gpu);
+    // Such a library has code for many GPUs, and nobody asked about this one.
+    if (each.gpu == nullptr && rule.only_recorded && !judgement.unanswered.empty() && is_picked_by_gpu(use)) {
+      return;
+    }
+    ++m_verdict.rules[each.place.rule].kernels;
     for (const Violation& violation : judgement.violations) {
       if (is_new(each, violation.message)) {
         add(each, violation.kind, [&] {

@@ -239,16 +239,15 @@ Selection select_for(const Build& build, const model::Gpu& gpu) {
     const auto stand_in = choice.stand_ins.find(kernel.name);
     // The driver's own figures go before the PTX that it compiled, and before any other GPU's.
     const bool has_better = ran_on_such_gpu.contains({choice.file, kernel.name});
-    if (is_for_such_gpu(kernel)) {
-      selection.loaded.push_back(kernel);
-    } else if (is_tied_to_gpu(kernel)) {
-      if (has_better || choice.file != 0) {
-        continue;
-      }
-      selection.loaded.push_back(as_compiled_anew(kernel, gpu.arch.capability));
-    } else if (has_better && choice.picked && choice.picked->is_ptx) {
+    const bool is_tied = is_tied_to_gpu(kernel);
+    const bool is_passed_over =
+        is_tied ? has_better || choice.file != 0 : has_better && choice.picked && choice.picked->is_ptx;
+    if (is_passed_over && !is_for_such_gpu(kernel)) {
       continue;
-    } else if (!kernel.target || kernel.code() == choice.picked) {
+    }
+    if (is_tied && !is_for_such_gpu(kernel)) {
+      selection.loaded.push_back(as_compiled_anew(kernel, gpu.arch.capability));
+    } else if (is_tied || !kernel.target || kernel.code() == choice.picked) {
       selection.loaded.push_back(kernel);
     } else if (stand_in != choice.stand_ins.end() && stand_in->second == &kernel) {
       selection.loaded.push_back(as_ptx(kernel, choice.picked->target));

@@ -42,7 +42,7 @@ describe('The diagnosis', () => {
 
     const traced = await open(t, VIEW);
     await drop(traced, 'trace.json.gz', readFileSync(data('traces/pytorch_h200.json.gz')));
-    await shows(traced, '#kernel-table thead', /GPU time.*All shared/);
+    await shows(traced, '#kernel-table thead', /GPU time.*Shared.*Occupancy/);
     await assertAccessible(traced);
   });
 

@@ -198,6 +198,18 @@ describe('a recording', { skip }, () => {
     assert.equal(run(['check', large.file]).status, 0);
   });
 
+  test('of a failure that the model does not know passes neither check nor explain', () => {
+    const { file } = watch(doing('launch 1 32'), { words: 'launch=701' });
+    assert.deepEqual([run(['check', file]).status, run(['explain', file]).status], [2, 2]);
+  });
+
+  test("of NVIDIA's libraries passes as it ran, and is open on a GPU where it would fail", () => {
+    const { file } = watch(doing('opt-in 200000', 'launch 1 32 200000'));
+    assert.equal(run(['check', file]).status, 1);
+    writeFileSync(file, readFileSync(file, 'utf8').replaceAll('scripted-program', 'libcublasLt.so.13'));
+    assert.deepEqual([run(['check', file]).status, run(['check', file, '--gpu', 'a100']).status], [0, 2]);
+  });
+
   test('proves to explain that an opt-in was missing', () => {
     assert.match(run(['explain', watch(doing('launch 1 32 60000')).file]).stdout, /shared_opt_in_needed \(proven\)/);
   });

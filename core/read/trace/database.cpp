@@ -71,12 +71,12 @@ struct Database::Callbacks {
   // Reading a table takes less than one step for each byte. Pages that point to each other can take any
   // number.
   static int progress(void* data) {
-    constexpr std::uint64_t k_steps_per_byte = 16;
+    constexpr std::uint64_t k_most_steps_per_byte = 16;
     Database& self = *static_cast<Database*>(data);
     return guarded(self, [&] {
       check_budget();
       self.m_steps += k_steps_between_checks;
-      if (self.m_steps > k_steps_per_byte * self.m_bytes.size()) {
+      if (self.m_steps > k_most_steps_per_byte * self.m_bytes.size()) {
         throw Damage("its tables take more work than their size accounts for");
       }
     });
