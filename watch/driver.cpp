@@ -99,14 +99,22 @@ bool is_capturing(Handle stream) {
   return stream != nullptr && get_status(stream, &status) == 0 && status != 0;
 }
 
-Figures ask_figures(Handle function, bool is_kernel, int device) {
+Handle function_of(Handle kernel) {
   static DriverCall get_function("cuKernelGetFunction");
+  Handle function = nullptr;
+  return get_function(&function, kernel) == 0 ? function : nullptr;
+}
+
+Figures ask_figures(Handle function, bool is_kernel, int device) {
   static DriverCall of_function("cuFuncGetAttribute");
   static DriverCall of_kernel("cuKernelGetAttribute");
   static DriverCall of_context("cuCtxGetCacheConfig");
   const bool asks_kernel = is_kernel && device != k_no_device;
   // What was set on the function overrides what was set on its kernel.
-  if (is_kernel && !asks_kernel && get_function(&function, function) != 0) {
+  if (is_kernel && !asks_kernel) {
+    function = function_of(function);
+  }
+  if (function == nullptr) {
     return {};
   }
   const auto ask = [&](int attribute) {

@@ -86,6 +86,9 @@ int current_device();
 Handle context_of(Handle stream);
 bool is_capturing(Handle stream);
 
+// The CUfunction of a CUkernel in the current context, or null.
+Handle function_of(Handle kernel);
+
 // Of a CUfunction or a CUkernel, in the current context. With a device, of a CUkernel on that.
 Figures ask_figures(Handle function, bool is_kernel, int device = k_no_device);
 

@@ -121,6 +121,10 @@ KernelState ask_state(Handle function, int device, Result result) {
   if (may_ask) {
     state.figures = ask_figures(function, meaning.is_kernel);
   }
+  // A graph's node names the function of the kernel that was captured.
+  if (Handle own = may_ask && meaning.is_kernel ? function_of(function) : nullptr; own != nullptr) {
+    note_alias(0, &own, function);
+  }
   if (meaning.cache_config != 0) {
     state.figures.cache_config = meaning.cache_config;
   }

@@ -108,6 +108,8 @@ class Launches(unittest.TestCase):
                     ran = watch(careless("-arch=native", *flags), *(WORKING | {"way": way}).values())
                     self.assertEqual((ran.status, ran.stdout), (0, "1\n"))
                     self.assertRegex(ran.said, r"1 launch of 1 kernel.* None of them failed\.")
+                    seen = {(each["origins"][0]["file"], each["count"]) for each in ran.launches}
+                    self.assertEqual(seen, {("app", 1)})
 
     @unittest.skipUnless("TEST_OLD_RUNTIME" in os.environ, "TEST_OLD_RUNTIME names no folder")
     def test_what_an_older_runtime_refuses_itself(self):
