@@ -36,7 +36,10 @@ void on_stop_signal(int number) {
 void catch_stop_signals() {
   struct sigaction action {};
   action.sa_handler = on_stop_signal;
+  // ThreadSanitizer holds a handler back until accept() returns, which a restarted one never does.
+#ifndef __SANITIZE_THREAD__
   action.sa_flags = SA_RESTART;
+#endif
   sigaction(SIGTERM, &action, nullptr);
   sigaction(SIGINT, &action, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
