@@ -43,6 +43,10 @@ struct Exchange final : httplib::Stream {
   socket_t socket() const { return INVALID_SOCKET; }
 
   ssize_t read(char* bytes, size_t size) {
+    // Newer versions would wait for the rest of a body that was refused.
+    if (reply) {
+      return -1;
+    }
     if (!refusal) {
       try {
         const std::string_view piece = guard.read(size);
@@ -55,8 +59,9 @@ struct Exchange final : httplib::Stream {
       }
     }
     // The library answers only once it has a line, so it gets a bad one, and then asks its error handler.
-    *bytes = '\n';
-    return std::exchange(has_spoilt_head, true) ? -1 : 1;
+    const std::size_t given = bad_line.copy(bytes, size);
+    bad_line.remove_prefix(given);
+    return given == 0 ? -1 : static_cast<ssize_t>(given);
   }
 
   ssize_t write(const char* bytes, size_t size) {
@@ -110,7 +115,7 @@ struct Exchange final : httplib::Stream {
   httplib::Headers headers;
   Call call;
   bool has_head = false;
-  bool has_spoilt_head = false;
+  std::string_view bad_line = "!\r\n";  // what is left of it
   std::optional<Refusal> refusal;  // of the head
   std::optional<Reply> reply;
   TimeLimit time_to_send;

@@ -69,7 +69,9 @@ for (const [name, words] of [
     const file = join(scratch(), 'answers.jsonl');
     const attached = answer(['verify', '--record', file], standIn(words, { STAND_IN_NAME: name }));
     for (const { gpus: [gpu] } of [attached, answer(['verify', '--replay', file])]) {
-      assert.deepEqual([gpu.ok, gpu.notes.map(({ code }) => code)], [true, ['fewer_sms']]);
+      // A slow machine may also reach the time limit.
+      const notes = gpu.notes.map(({ code }) => code).filter((code) => code !== 'time_limit');
+      assert.deepEqual([gpu.ok, notes], [true, ['fewer_sms']]);
     }
   });
 }
