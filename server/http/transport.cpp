@@ -116,7 +116,7 @@ struct Exchange final : httplib::Stream {
   Call call;
   bool has_head = false;
   std::string_view bad_line = "!\r\n";  // what is left of it
-  std::optional<Refusal> refusal;  // of the head
+  std::optional<Refusal> refusal;       // of the head
   std::optional<Reply> reply;
   TimeLimit time_to_send;
 };
