@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { closeSync, openSync, readFileSync, readdirSync, readlinkSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { deflateSync, gzipSync } from 'node:zlib';
 
 import { ask, openSocket, serverFor, startServer } from './support/server.js';
+import { descriptorsOf, eventually, hungProcess, lacksStandIn, standIn } from './support/stand_in.js';
 import { data, run, scratch } from './support/warpfit.js';
 
 const query = { gpu: '1.1', registers: 20, block: 385 };
@@ -149,24 +149,21 @@ test('SIGTERM finishes the request in flight, and does not wait for idle connect
   assert.equal(await stopped, 0);
 });
 
-test('an upload is not inherited by child processes, and even SIGKILL leaves none behind', async (t) => {
+test('no upload or socket is inherited by child processes, and even SIGKILL leaves no upload behind', { skip: lacksStandIn }, async (t) => {
   const spool = scratch();
-  const server = await serverFor(t, ['--spool-dir', spool]);
-  const folder = `/proc/${server.pid}/fd`;
-  const target = (number) => {
-    try {
-      return readlinkSync(`${folder}/${number}`);
-    } catch {
-      return '';
-    }
-  };
+  // A driver that hangs keeps the socket of the check at start open, so no descriptor closes while it is looked at.
+  const driver = standIn('hang_init', { WARPFIT_DRIVER_TIMEOUT: '3600' });
+  const server = await serverFor(t, ['--spool-dir', spool, '--request-timeout', 86400], { env: driver.env });
+  await hungProcess(driver);
   await openSocket(server, 'POST /v1/inspect HTTP/1.1\r\nContent-Length: 100\r\n\r\nptxas');
-  const isUpload = (number) => target(number).startsWith(spool) && target(number).endsWith('(deleted)');
-  for (let tries = 0; tries < 2000 && !readdirSync(folder).some(isUpload); tries++) await sleep(10);
-  for (const number of readdirSync(folder).filter((n) => n > 2 && (isUpload(n) || /^socket/.test(target(n))))) {
-    const flags = /flags:\s+(\d+)/.exec(readFileSync(`/proc/${server.pid}/fdinfo/${number}`, 'utf8'))[1];
-    assert.ok(parseInt(flags, 8) & 0o2000000, target(number));
-  }
+  const isUpload = ({ target }) => target.startsWith(spool) && target.endsWith('(deleted)');
+  const isSocket = ({ number, target }) => number > 2 && target.startsWith('socket');
+  const held = await eventually(() => {
+    const all = descriptorsOf(server.pid);
+    return all.some(isUpload) && all;
+  });
+  assert.ok(held.filter(isSocket).length >= 3, "the listener, the client's and the driver's");
+  assert.deepEqual(held.filter((one) => (isUpload(one) || isSocket(one)) && !one.closesOnExec), []);
   await server.stop('SIGKILL');
   assert.deepEqual(readdirSync(spool), []);
 });

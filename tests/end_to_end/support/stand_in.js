@@ -1,5 +1,5 @@
 // Puts the stand-in of tests/gpu/stand_in_driver.cpp in the place of NVIDIA's driver.
-import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -48,3 +48,16 @@ export const isAlive = (pid) => /^State:\s+[^Z]/m.test(statusOf(pid));
 // Zombies included.
 export const childrenOf = (pid) =>
   readdirSync('/proc').filter((name) => /^\d+$/.test(name) && statusOf(name).includes(`\nPPid:\t${pid}\n`));
+
+// Gives [{number, target, closesOnExec}], without those that close while they are read.
+export const descriptorsOf = (pid) =>
+  readdirSync(`/proc/${pid}/fd`).flatMap((number) => {
+    try {
+      const target = readlinkSync(`/proc/${pid}/fd/${number}`);
+      const [, flags] = /flags:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/fdinfo/${number}`, 'utf8'));
+      return [{ number: Number(number), target, closesOnExec: (parseInt(flags, 8) & 0o2000000) !== 0 }];
+    } catch (error) {
+      if (error.code === 'ENOENT') return [];
+      throw error;
+    }
+  });
