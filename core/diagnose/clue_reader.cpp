@@ -170,6 +170,7 @@ void ClueReader::read_line(std::string_view line) {
   check_budget();
   read_backtrace(line);
   find_hits(line);
+  m_launch_context.reset();
   const bool has_known_error = read_wordings(line) || read_error_number(line);
   if (!has_known_error && m_clues.unknown_error.empty() && reports_an_error(line)) {
     m_clues.unknown_error = line.substr(0, k_longest_quote);
@@ -271,19 +272,26 @@ bool ClueReader::may_have_flags(std::string_view line) const {
          is_torch_arch_list(line);
 }
 
+const ClueReader::LaunchContext& ClueReader::launch_context_of(std::string_view line) {
+  if (!m_launch_context) {
+    m_launch_context = {failed_call_in(line), is_sanitizers_error(line), find_printed_launch(m_window)};
+  }
+  return *m_launch_context;
+}
+
 void ClueReader::add_symptom(Symptom symptom, std::string_view line) {
   symptom.location = m_file.at_line(m_window_line);
   symptom.line = line.substr(0, k_longest_quote);
   if (symptom.entry->stage != Stage::launch || symptom.entry->is_drivers_reason) {
     return m_clues.add_symptom(std::move(symptom));
   }
-  const std::string_view call = failed_call_in(line);
-  if (call.empty()) {
-    symptom.launch = find_printed_launch(m_window);
+  const LaunchContext& context = launch_context_of(line);
+  if (context.failed_call.empty()) {
+    symptom.launch = context.launch;
     return m_clues.add_symptom(std::move(symptom));
   }
-  symptom.captures.set("call", call);
-  if (!is_sanitizers_error(line)) {
+  symptom.captures.set("call", context.failed_call);
+  if (!context.is_from_sanitizer) {
     return m_clues.add_symptom(std::move(symptom));
   }
   // The line has the error both by name and in words.

@@ -23,6 +23,13 @@ class ClueReader : public read::TextListener {
   void finish() override;
 
  private:
+  // What a line says beside a launch's error.
+  struct LaunchContext {
+    std::string_view failed_call;
+    bool is_from_sanitizer = false;
+    std::optional<PrintedLaunch> launch;
+  };
+
   void add_line(std::string_view raw);
   void read_line(std::string_view line);
   void find_hits(std::string_view line);
@@ -34,6 +41,7 @@ class ClueReader : public read::TextListener {
   bool reports_an_error(std::string_view line) const;
   bool may_have_flags(std::string_view line) const;
   void add_symptom(Symptom symptom, std::string_view line);
+  const LaunchContext& launch_context_of(std::string_view line);
   void read_backtrace(std::string_view line);
 
   // Whether the line that is being read is the whole text, as when the user types an error.
@@ -51,7 +59,10 @@ class ClueReader : public read::TextListener {
   Int m_ptx_constant_bytes = 0;              // the sum of this text's .const arrays
   std::optional<Symptom> m_awaiting_caller;  // compute-sanitizer's error, while its backtrace is read
   bool m_at_end = false;
-  std::vector<PatternSet::Hit> m_hits;  // of the line that is being read
+
+  // Of the line that is being read.
+  std::vector<PatternSet::Hit> m_hits;
+  std::optional<LaunchContext> m_launch_context;  // found once, since a line can have thousands of hits
 };
 
 }  // namespace warpfit::diagnose

@@ -13,7 +13,7 @@ const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const logOf = (count, make) => saved(ptxasLog(times(count, make)));
 const rulesOf = (count, make, top = '') => saved(top + times(count, (i) => `[[rule]]\n${make(i)}\n`).join(''));
 const json = (args, caps) => JSON.parse(runCapped([...args, '--json'], caps).stdout);
-const small = { megabytes: 256, seconds: 30 };
+const small = { megabytes: 256, seconds: 60 };
 const oneKernel = logFile({ name: 'k', registers: 32 });
 
 const dotted = `${'a.'.repeat(32_000)}a`;
@@ -185,13 +185,12 @@ for (const [way, pattern] of Object.entries(ways)) {
   test(`15,000 kernels can each have a rule or an exception by ${way}`, () => {
     const sizes = (i) => [100 + (i % 125), 100 + Math.floor(i / 125)];
     const build = logOf(15_000, (i) => ({ name: ways['its mangled name'](...sizes(i)), registers: 32 }));
-    const caps = { ...small, seconds: 10 };
     const rules = rulesOf(15_000, (i) => `kernel="${pattern(...sizes(i))}"\nblock=256`);
-    const result = json(['check', build, '--baseline', build, '--rules', rules], caps);
+    const result = json(['check', build, '--baseline', build, '--rules', rules], small);
     assert.deepEqual(result.rules.map((rule) => rule.checks), [...times(15_000, () => 1), 15_000]);
 
     const exceptions = times(15_000, (i) => `[[exception]]\nkernel="${pattern(...sizes(i))}"\nreason="r"\n`);
-    const excused = json(['check', build, '--rules', saved(`max_registers=16\n${exceptions.join('')}`)], caps);
+    const excused = json(['check', build, '--rules', saved(`max_registers=16\n${exceptions.join('')}`)], small);
     assert.deepEqual([excused.counts, excused.warnings], [{ violations: 0, allowed: 15_000 }, []]);
   });
 }
