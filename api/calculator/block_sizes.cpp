@@ -23,6 +23,9 @@ BlockSizesAnswer answer_block_sizes(Query query, Context& context) {
   answer.max_block = model::max_block(gpu, launch);
   answer.api_block = model::api_block(gpu, launch);
   answer.recommended = model::recommend_block(gpu, launch, answer.sizes);
+  if (answer.recommended) {
+    answer.shortlist = model::shortlist_blocks(gpu, launch, *answer.recommended);
+  }
   for (const model::OutcomeRange& step : answer.sizes) {
     const bool undecided = !step.outcome.launches.has_value();
     if (undecided) {
@@ -63,6 +66,11 @@ void write_json(JsonWriter& json, const BlockSizesAnswer& answer) {
     json.field("max_block", answer.max_block);
     write_recommended(json, answer.recommended);
     json.field("api_block", answer.api_block);
+    json.key("shortlist").array([&] {
+      for (const Int threads : answer.shortlist) {
+        json.value(threads);
+      }
+    });
     json.key("sizes").objects(answer.sizes, [&](const model::OutcomeRange& step) {
       write_step(json, step);
       if (step.outcome.reason) {

@@ -17,6 +17,7 @@ struct BlockSizesAnswer {
   std::optional<Int> max_block;
   std::optional<Int> api_block;
   std::optional<model::Recommendation> recommended;
+  std::vector<Int> shortlist;
   EnumSet<model::Unknown> unknown;
   std::vector<model::Note> notes;
   std::optional<Live> live;

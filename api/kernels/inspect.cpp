@@ -31,6 +31,7 @@ KernelFit fit_of(const read::KernelUse& use, const std::optional<model::Gpu>& ba
   const model::Fit fit = model::evaluate(gpu, launch);
   result.launches = fit.launches();
   result.reason = fit.first_failure();
+  result.tmem_blocks = model::blocks_with_tensor_memory(gpu.arch, launch);
   if (fit.knows_occupancy()) {
     result.blocks_per_sm = fit.blocks_per_sm;
     result.occupancy = fit.occupancy();
@@ -105,6 +106,23 @@ std::size_t keep_loaded(read::Build& build, const model::Gpu& gpu, std::string_v
   return selection.missing.size();
 }
 
+void warn_of_unknown_lines(read::Build& build) {
+  const Int uncounted =
+      std::ranges::count_if(build.kernels, [](const Kernel& kernel) { return !kernel.spill_bytes(); });
+  const Int unplaced = std::ranges::count_if(build.kernels, [](const Kernel& kernel) {
+    return kernel.spill_bytes() > 0 && (!kernel.source_map || kernel.source_map->spills.empty());
+  });
+  if (uncounted > 0) {
+    build.warnings.push_back(fmt::format("The spills of {} are not known. {}", counted(uncounted, "kernel"),
+                                         read::k_where_spills_are));
+  }
+  if (unplaced > 0) {
+    build.warnings.push_back(fmt::format(
+        "The lines are not known for {} with spills. Give a binary that was built with -lineinfo.",
+        counted(unplaced, "kernel")));
+  }
+}
+
 // The readers skip what the GPU would not load, so such a build can come without any kernel.
 bool is_only_for_others(const read::Build& build, const model::Gpu& gpu) {
   return !build.targets.empty() && std::ranges::none_of(build.targets, [&](const read::BuiltCode& built) {
@@ -121,6 +139,7 @@ const FieldSpecs& inspect_fields() {
        {"gpu", FieldType::text, "Only the code that this GPU would load, and the figures on it", "RTX 3090"},
        {"block", FieldType::shape, "Give each kernel's occupancy with this block", "256"},
        {"sort", FieldType::text, k_sort_help, "registers"},
+       {"spills", FieldType::boolean, "Name the source lines that spill; needs a build with -lineinfo"},
        {"live", FieldType::boolean,
         "Load the code on an attached GPU, never to run it, and compare with its driver"}},
       query_fields({"dynamic_shared", "max_dynamic_shared"}));
@@ -141,6 +160,7 @@ InspectAnswer answer_inspect(const std::vector<read::Input>& inputs, const Field
     answer.gpu = live->gpu();
     options.each_image = [&](const read::Image& image) { live->examine(image); };
   }
+  answer.lists_spill_lines = options.source_lines = find_flag(fields, "spills");
   if (answer.gpu) {
     options.gpu = answer.gpu->arch;
   }
@@ -157,6 +177,9 @@ InspectAnswer answer_inspect(const std::vector<read::Input>& inputs, const Field
   std::erase_if(build.kernels, [&](const Kernel& kernel) { return !read::matches(pattern, kernel); });
   if (live) {
     answer.live = live->finish(build);
+  }
+  if (answer.lists_spill_lines) {
+    warn_of_unknown_lines(build);
   }
   build.drop_modules_without_kernels();
 

@@ -22,6 +22,7 @@ struct KernelFit {
   std::optional<double> occupancy;
   model::Limiters limiters;
   std::optional<model::Reason> reason;
+  std::optional<int> tmem_blocks;  // that can hold their tensor memory at once
 };
 
 // A kernel has a row for each of its launches, or one where it has none.
@@ -39,6 +40,7 @@ struct InspectAnswer {
   std::optional<model::Gpu> gpu;
   model::StatedLaunch stated;  // goes over each row's own launch
   std::size_t missing = 0;     // kernels that `gpu` has no code for; a warning names some
+  bool lists_spill_lines = false;
   std::optional<LiveReport> live;
 
   const std::optional<model::Dim3>& block() const { return stated.values().block; }

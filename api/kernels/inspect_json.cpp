@@ -21,6 +21,9 @@ void write_fit(JsonWriter& json, const KernelFit& fit) {
       .field("occupancy", fit.occupancy);
   write_names(json.key("limiters"), fit.limiters);
   json.field("reason", fit.reason ? std::optional(name_of(*fit.reason)) : std::nullopt);
+  if (fit.tmem_blocks) {
+    json.field("tmem_blocks", fit.tmem_blocks);
+  }
 }
 
 // The calculator's fields for this row, so that no client has to work out a launch.
@@ -37,16 +40,19 @@ void write_row_query(JsonWriter& json, const KernelRow& row, const model::Stated
   });
 }
 
-void write_rows(JsonWriter& json, std::span<const KernelRow> rows, const model::StatedLaunch& stated) {
+void write_rows(JsonWriter& json, std::span<const KernelRow> rows, const InspectAnswer& answer) {
   for (const KernelRow& row : rows) {
     check_budget();
     json.object([&] {
       write_kernel_members(json, row.use);
+      if (answer.lists_spill_lines && !row.kernel().source_map) {
+        json.key("spill_lines").array([] {});
+      }
       write_fit(json, row.fit);
       if (row.time_share) {
         json.field("time_share", row.time_share);
       }
-      write_row_query(json, row, stated);
+      write_row_query(json, row, answer.stated);
     });
   }
 }
@@ -69,7 +75,7 @@ void write_rows_in_parallel(JsonWriter& json, const InspectAnswer& answer,
       std::string text = std::move(texts[index]);
       text.clear();
       JsonWriter piece(text);
-      write_rows(piece, pieces[index], answer.stated);
+      write_rows(piece, pieces[index], answer);
       texts[index] = std::move(text);
     });
     for (const std::string& text : std::span(texts).first(pieces.size())) {

@@ -70,9 +70,39 @@ void write_launch_details(JsonWriter& json, const read::ObservedLaunch& launch) 
   }
   write_known("non_portable_cluster", launch.non_portable_cluster);
   write_known("cooperative", launch.cooperative);
+  write_known("stages", launch.stages);
+  write_known("tmem_columns", launch.tmem_columns);
+  if (!launch.configuration.empty()) {
+    json.field("configuration", launch.configuration);
+  }
   write_known("driver_error", launch.driver_error);
   write_known("count", launch.count);
   write_known("microseconds", launch.microseconds);
+}
+
+void write_source_map(JsonWriter& json, const read::SourceMap& map) {
+  if (map.definition) {
+    json.key("defined_at").object([&] { write_source_line_members(json, *map.definition); });
+  }
+  json.key("spill_lines").objects(map.spills, [&](const read::SpillLine& each) {
+    write_source_line_members(json, each.at);
+    json.field("stores", each.store_bytes).field("loads", each.load_bytes);
+  });
+}
+
+// What only a cubin tells.
+void write_code_details(JsonWriter& json, const read::Kernel& kernel) {
+  if (kernel.callee_spill_bytes) {
+    json.field("callee_spills", kernel.callee_spill_bytes);
+  }
+  for (const auto& [source, name] : read::k_cap_source_names) {
+    if (kernel.cap && kernel.cap->source == source) {
+      json.field("register_cap", kernel.cap->registers).field("capped_by", name);
+    }
+  }
+  if (kernel.source_map) {
+    write_source_map(json, *kernel.source_map);
+  }
 }
 
 std::optional<std::string> version_text(std::optional<int> ptx_version) {
@@ -110,6 +140,7 @@ void write_kernel_members(JsonWriter& json, const read::KernelUse& use) {
   json.field("ptx", kernel.is_ptx);
   read::for_each_figure(
       [&](const read::KernelFigure& figure, auto member) { json.field(figure.key, use.figure(member)); });
+  write_code_details(json, kernel);
   const read::ObservedLaunch& seen = use.seen();
   json.field("block", seen.block).field("grid", seen.grid).field("dynamic_shared", seen.dynamic_shared_bytes);
   write_launch_details(json, seen);
@@ -118,6 +149,10 @@ void write_kernel_members(JsonWriter& json, const read::KernelUse& use) {
   }
   json.field("provisional", kernel.provisional).field("source", use.location().text());
   write_origins(json, use);
+}
+
+void write_source_line_members(JsonWriter& json, const read::SourceLine& place) {
+  json.field("file", place.file).field("line", place.line);
 }
 
 void write_loss_members(JsonWriter& json, const read::Loss& loss) {

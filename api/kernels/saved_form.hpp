@@ -13,6 +13,7 @@ namespace warpfit::api {
 // The members of one item of "kernels". A kernel is saved once for each of its launches.
 void write_kernel_members(JsonWriter& json, const read::KernelUse& use);
 
+void write_source_line_members(JsonWriter& json, const read::SourceLine& place);
 void write_loss_members(JsonWriter& json, const read::Loss& loss);
 
 // The members targets, modules, devices and losses.

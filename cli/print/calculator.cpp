@@ -254,6 +254,11 @@ void print_answer(const api::BlockSizesAnswer& answer) {
   print_steps("Threads", answer.sizes);
   print(fmt::format("\nLargest block: {}. cudaOccupancyMaxPotentialBlockSize picks {}.\n",
                     or_unknown(answer.max_block), or_unknown(answer.api_block)));
+  if (answer.shortlist.size() > 1) {
+    std::vector<std::string> sizes;
+    std::ranges::transform(answer.shortlist, std::back_inserter(sizes), grouped);
+    print(fmt::format("Worth timing: {} threads.\n", listed(sizes)));
+  }
   model::Reasons explained;
   for (const model::OutcomeRange& step : answer.sizes) {
     if (step.outcome.reason && !explained.has(*step.outcome.reason)) {

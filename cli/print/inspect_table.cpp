@@ -18,7 +18,6 @@ using KernelRows = std::span<const KernelRow>;
 // More rows than this would only scroll out of a terminal. A pipe gets them all.
 constexpr std::size_t k_rows_on_terminal = 200;
 constexpr std::size_t k_least_name_columns = 32;
-constexpr std::size_t k_piped_name_columns = 160;
 constexpr std::size_t k_gap_columns = 2;
 
 std::string shape_cell(const std::optional<model::Dim3>& shape) {
@@ -95,6 +94,10 @@ bool has_block(const KernelRow& row) {
   return row.fit.block.has_value();
 }
 
+bool uses_tensor_memory(const KernelRow& row) {
+  return row.fit.tmem_blocks.has_value();
+}
+
 struct FigureColumn {
   std::string_view heading;
   std::string (*cell)(const KernelRow&);
@@ -123,6 +126,12 @@ constexpr FigureColumn k_figure_columns[] = {
     // Counted launches often differ in nothing else.
     {">Grid", [](const KernelRow& row) { return shape_cell(row.use.seen().grid); }, has_count},
     {">Occupancy", row_occupancy_cell, has_block},
+    {">Tensor columns",
+     [](const KernelRow& row) { return figure_cell(row.use.seen().tmem_columns.value_or(0)); },
+     uses_tensor_memory},
+    {">Hold them",
+     [](const KernelRow& row) { return row.fit.tmem_blocks ? grouped(*row.fit.tmem_blocks) : ""; },
+     uses_tensor_memory},
     {"Limited by", row_limit_cell, has_block},
 };
 
@@ -173,7 +182,7 @@ void add_source_column(KernelRows rows, bool full_names, std::vector<FilledColum
 
 // The name comes last, so that a long one cannot push the figures out of line. True where one was shortened.
 bool add_name_column(KernelRows rows, bool full_names, std::vector<FilledColumn>& columns) {
-  std::size_t room = k_piped_name_columns;
+  std::size_t room = read::k_longest_shown_name;
   if (full_names) {
     room = npos;
   } else if (terminal_width() > 0) {
@@ -184,7 +193,8 @@ bool add_name_column(KernelRows rows, bool full_names, std::vector<FilledColumn>
   bool any_shortened = false;
   for (const std::string_view name : kernel_names(rows, full_names)) {
     any_shortened = any_shortened || name.size() > room;
-    column.cells.push_back(fitted_name(name, room));
+    column.cells.push_back(read::fitted_name(name, room) +
+                           read::configuration_text(rows[column.cells.size()].use));
   }
   return any_shortened;
 }
@@ -269,6 +279,10 @@ std::vector<model::Note> notes_on(const api::InspectAnswer& answer, bool any_sho
         return lacks_bounds(row) && row.kernel().origin.kind == read::OriginKind::trace;
       },
       "A trace does not show __launch_bounds__, which can lower the largest block. The binary does.");
+  note_if(
+      uses_tensor_memory,
+      "\"Hold them\" is how many blocks of an SM can hold their columns of tensor memory at once. Any more "
+      "that are resident wait.");
   note_if(has_only_total_shared,
           "PyTorch gives static and dynamic shared memory as one figure. The binary tells them apart.");
   if (!answer.stated.has("dynamic_shared")) {
@@ -301,6 +315,9 @@ void print_inspect_table(const api::InspectAnswer& answer, bool full_names) {
     any_shortened = add_name_column(rows, full_names, columns);
     print_columns(rows, std::move(columns));
     print("\n");
+  }
+  if (answer.lists_spill_lines && !rows.empty()) {
+    print_spill_lines(rows, full_names);
   }
   if (!rows.empty() || build.devices.empty()) {
     print(wrapped(inspect_summary(answer)));

@@ -8,15 +8,12 @@
 #include <vector>
 
 #include "api/kernels/inspect.hpp"
+#include "core/read/names/short_names.hpp"
 
 namespace warpfit::cli {
 
-// Each row's kernel without its return type and parameters. Overloads keep those, since nothing else tells
-// them apart.
+// Each row's kernel, by its short name unless `full`.
 std::vector<std::string_view> kernel_names(std::span<const api::KernelRow> rows, bool full);
-
-// At most `columns` bytes. Scopes go before the kernel's own name does.
-std::string fitted_name(std::string_view name, std::size_t columns);
 
 // Each row's file, without the folders that all share. Empty where there is only one.
 std::vector<std::string> file_names(std::span<const api::KernelRow> rows, bool full);

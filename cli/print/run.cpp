@@ -89,7 +89,7 @@ std::string name_cell(const read::Kernel& kernel) {
   if (name.size() > k_columns && name.ends_with('>')) {
     name = std::string(read::bare_name(name)) + "<...>";
   }
-  return fitted_name(name, k_columns);
+  return read::fitted_name(name, k_columns);
 }
 
 void print_run_table(const api::RunAnswer& answer, bool full) {

@@ -18,6 +18,7 @@ void make_launches_stable(read::Kernel& kernel) {
     check_budget();
     launch.grid.reset();
     launch.count.reset();
+    launch.configuration.clear();
     launch.microseconds.reset();
     launch.origin.location = {};
     distinct.emplace(read::figure_key(launch), launch);
@@ -36,6 +37,7 @@ void make_stable(read::Kernel& kernel) {
     kernel.name = std::move(name);
   }
   kernel.origin.location = {};
+  kernel.source_map = nullptr;
   for (read::Origin& origin : kernel.other_origins) {
     origin.location = {};
   }

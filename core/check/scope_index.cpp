@@ -54,7 +54,7 @@ ScopeIndex::ScopeIndex(const std::vector<const Scope*>& scopes) {
 
 // Any piece between a pattern's wildcards would do. The one that the fewest patterns share rules out most.
 void ScopeIndex::choose_keywords() {
-  constexpr std::string_view k_wildcards = "*?";
+  constexpr std::string_view k_wildcards = "*?=";  // the last is read::k_exact_mark
   std::vector<std::string> texts;
   texts.reserve(m_patterns.size());
   std::unordered_map<std::string_view, Int> uses;

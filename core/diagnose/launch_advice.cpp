@@ -40,8 +40,9 @@ RegisterBound tightest_register_bound(const Scenarios& scenarios) {
 
 model::Advice fewer_registers(model::Launch launch, Int registers) {
   launch.registers = registers;
-  return {.message = fmt::format("Use at most {}.", counted(registers, "register")),
-          .code = model::launch_bounds_line(launch.threads(), 1),
+  return {.message =
+              fmt::format("Use at most {}.{}", counted(registers, "register"), model::spill_warning(launch)),
+          .code = model::cap_line(launch, registers, 1),
           .kind = "registers",
           .launch = launch};
 }

@@ -21,7 +21,8 @@ constexpr model::Reasons k_reasons{Reason::static_shared_too_large,
                                    Reason::cooperative_too_large,
                                    Reason::shared_too_large,
                                    Reason::shared_opt_in_needed,
-                                   Reason::registers_per_block};
+                                   Reason::registers_per_block,
+                                   Reason::tensor_memory_too_large};
 
 bool all_have_a_block(const Scenarios& scenarios) {
   return std::ranges::all_of(scenarios.all(),

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/model/remarks.hpp"
+#include "core/read/names/pattern.hpp"
+
 namespace warpfit::diagnose {
 namespace {
 
@@ -55,6 +58,29 @@ void note_provisional_figures(const Scenarios& scenarios, Diagnosis& diagnosis) 
   }
 }
 
+// Of the kernels that a cause names, or of the only one, the code that spills most.
+void note_spills(const Scenarios& scenarios, Diagnosis& diagnosis) {
+  const bool is_one_kernel = std::ranges::all_of(scenarios.all(), [&](const Scenario& scenario) {
+    return scenario.kernel != nullptr &&
+           scenario.kernel->demangled == scenarios.all().front().kernel->demangled;
+  });
+  const read::Kernel* worst = nullptr;
+  Int most = 0;
+  for (const Scenario& scenario : scenarios.all()) {
+    if (scenario.kernel == nullptr || scenario.launch.spill_bytes <= most) {
+      continue;
+    }
+    if (is_one_kernel ||
+        std::ranges::count(diagnosis.explanations, scenario.kernel->demangled, &Explanation::kernel) > 0) {
+      worst = scenario.kernel;
+      most = scenario.launch.spill_bytes;
+    }
+  }
+  if (worst != nullptr) {
+    diagnosis.notes.push_back(model::spills_note(in_quotes(read::without_signature(worst->demangled)), most));
+  }
+}
+
 // Products of one name differ in their SM count, which matters only to these launches.
 void copy_gpu_notes(const model::Gpu& gpu, const model::Launch& launch, Diagnosis& diagnosis) {
   const bool sm_count_matters = launch.cooperative || launch.cluster;
@@ -84,6 +110,7 @@ void list_errors(const Situation& situation, Diagnosis& diagnosis) {
 void add_closing_notes(const Situation& situation, const Scenarios& scenarios, Diagnosis& diagnosis) {
   note_instruction_limit(scenarios, diagnosis);
   note_provisional_figures(scenarios, diagnosis);
+  note_spills(scenarios, diagnosis);
   if (scenarios.basis() == GpuBasis::candidates && situation.gpus_in_text.empty() && diagnosis.query) {
     diagnosis.add_note("gpu_from_target",
                        fmt::format("No GPU was named, so the figures are for the build's target, {}.",

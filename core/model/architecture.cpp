@@ -28,7 +28,8 @@ constexpr Generation k_tesla{.max_threads_per_block = 512,
                              .max_local_bytes = 16 * k_kib,
                              .max_instructions = 2'000'000,
                              .cooperative_launch = false,
-                             .ptxas_prints_parameter_bank = false};
+                             .ptxas_prints_parameter_bank = false,
+                             .encoding = Encoding::unknown};
 constexpr Generation k_fermi{.max_grid = {65535, 65535, 65535},
                              .warp_multiple = 2,
                              .coarse_register_counts = bits_at({21, 22, 29, 30, 37, 38, 45, 46}),
@@ -36,17 +37,22 @@ constexpr Generation k_fermi{.max_grid = {65535, 65535, 65535},
                              .shared_split = SharedSplit::cache_config,
                              .shared_unit_bytes = 128,
                              .max_parameter_bytes = 4096,
-                             .cooperative_launch = false};
+                             .cooperative_launch = false,
+                             .encoding = Encoding::unknown};
 constexpr Generation k_kepler{.min_register_cap = 16,
                               .shared_split = SharedSplit::cache_config,
                               .max_parameter_bytes = 4096,
-                              .cooperative_launch = false};
+                              .cooperative_launch = false,
+                              .encoding = Encoding::unknown};
 constexpr Generation k_maxwell{.min_register_cap = 16,
                                .shared_split = SharedSplit::fixed,
                                .max_parameter_bytes = 4096,
-                               .cooperative_launch = false};
-constexpr Generation k_pascal{
-    .min_register_cap = 16, .shared_split = SharedSplit::fixed, .max_parameter_bytes = 4096};
+                               .cooperative_launch = false,
+                               .encoding = Encoding::maxwell};
+constexpr Generation k_pascal{.min_register_cap = 16,
+                              .shared_split = SharedSplit::fixed,
+                              .max_parameter_bytes = 4096,
+                              .encoding = Encoding::maxwell};
 constexpr Generation k_volta{};
 constexpr Generation k_ampere{.shared_reserved_bytes = k_kib, .shared_unit_bytes = 128};
 constexpr Generation k_hopper{.shared_reserved_bytes = k_kib,
@@ -68,6 +74,13 @@ constexpr Generation k_blackwell{.shared_reserved_bytes = k_kib,
                                  .has_family_target = true,
                                  .cubin_counts_reserved = true,
                                  .ptxas_prints_parameter_bank = false};
+
+// Blackwell outside the GeForce line.
+constexpr Generation k_with_tmem = [] {
+  Generation generation = k_blackwell;
+  generation.tmem_columns = 512;
+  return generation;
+}();
 
 constexpr SharedSizes k_to_96{0, 8, 16, 32, 64, 96};
 constexpr SharedSizes k_to_100{0, 8, 16, 32, 64, 100};
@@ -109,11 +122,11 @@ constexpr Architecture k_architectures[] = {
   {k_ampere,    {8, 8},  "Ampere",    k_tools,     48, 16,  65536, 65536, 255,   256, 4,     k_to_100,      101376},
   {k_ampere,    {8, 9},  "Ada",       k_tools,     48, 24,  65536, 65536, 255,   256, 4,     k_to_100,      101376},
   {k_hopper,    {9, 0},  "Hopper",    k_measured,  64, 32,  65536, 65536, 255,   256, 4,     k_to_228,      232448, 64, 16},
-  {k_blackwell, {10, 0}, "Blackwell", k_tools,     64, 32,  65536, 65536, 255,   256, 4,     k_to_228,      232448, 64, 16},
-  {k_blackwell, {10, 1}, "Blackwell", k_tools,     48, 24,  65536, 65536, 255,   256, 4,     k_to_228,      232448, 24,  0, k_tegra, 0, {11, 0}},
-  {k_blackwell, {10, 3}, "Blackwell", k_tools,     64, 32,  65536, 65536, 255,   256, 4,     k_to_228,      232448, 64,  0},
-  {k_blackwell, {10, 7}, "Rubin",     k_inferred,  32, 16,  65536, 65536, 255,   256, 4,     k_to_228,      232448,  0,  0, false, 334848},
-  {k_blackwell, {11, 0}, "Blackwell", k_tools,     48, 24,  65536, 65536, 255,   256, 4,     k_to_228,      232448, 24,  0, k_tegra},
+  {k_with_tmem, {10, 0}, "Blackwell", k_tools,     64, 32,  65536, 65536, 255,   256, 4,     k_to_228,      232448, 64, 16},
+  {k_with_tmem, {10, 1}, "Blackwell", k_tools,     48, 24,  65536, 65536, 255,   256, 4,     k_to_228,      232448, 24,  0, k_tegra, 0, {11, 0}},
+  {k_with_tmem, {10, 3}, "Blackwell", k_tools,     64, 32,  65536, 65536, 255,   256, 4,     k_to_228,      232448, 64,  0},
+  {k_with_tmem, {10, 7}, "Rubin",     k_inferred,  32, 16,  65536, 65536, 255,   256, 4,     k_to_228,      232448,  0,  0, false, 334848},
+  {k_with_tmem, {11, 0}, "Blackwell", k_tools,     48, 24,  65536, 65536, 255,   256, 4,     k_to_228,      232448, 24,  0, k_tegra},
   {k_blackwell, {12, 0}, "Blackwell", k_tools,     48, 24,  65536, 65536, 255,   256, 4,     k_to_100,      101376, 24,  0},
   {k_blackwell, {12, 1}, "Blackwell", k_tools,     48, 24,  65536, 65536, 255,   256, 4,     k_to_100,      101376, 24,  0},
 };

@@ -22,6 +22,9 @@ constexpr int k_largest_cluster = 16;
 enum class Evidence { measured, nvidia_tools, documents, inferred };
 std::string_view name_of(Evidence evidence);
 
+// The machine code's encoding, as far as the reader of spills knows it.
+enum class Encoding { unknown, maxwell, volta };
+
 // Whether registers are handed out to a whole block or to each of its warps.
 enum class RegisterScope { block, warp };
 
@@ -91,6 +94,8 @@ struct Generation {
   bool has_specific_target = false;  // sm_NNa
   bool has_family_target = false;    // sm_NNf
 
+  int tmem_columns = 0;  // of tensor memory, in an SM
+
   // Rules that only measurement shows; docs/model.md has them.
   bool large_static_is_opt_in = false;  // static shared memory above the default opts in to all there is
   bool carveout_grows_with_blocks = false;
@@ -100,6 +105,7 @@ struct Generation {
   bool cubin_counts_reserved = false;       // a linked cubin's shared size includes shared_reserved_bytes
   bool nvlink_counts_reserved = false;      // and so does the size that nvlink prints
   bool ptxas_prints_parameter_bank = true;  // every "Used" line goes on to cmem[0]
+  Encoding encoding = Encoding::volta;
 };
 
 // One compute capability: a row of the table in architecture.cpp.

@@ -79,6 +79,9 @@ Budget budget(const Gpu& gpu, const Launch& launch) {
     result.message = fmt::format("No register count or dynamic shared size gives {}. {}", wish,
                                  why_impossible(gpu, lean, blocks));
   }
+  if (launch.maxnreg) {
+    return result;
+  }
   result.message += fmt::format(
       " __launch_bounds__({}, {}) is {}.", launch.threads(), blocks,
       result.launch_bounds_valid ? "valid on this GPU" : "out of range on this GPU, so ptxas ignores it");
@@ -99,7 +102,7 @@ std::vector<Advice> budget_advice(const Gpu& gpu, const Launch& launch) {
 
   Advice registers{.message = fmt::format("At most {} registers hold {} per SM. Use {}.", *most.max_registers,
                                           blocks, how_to_cap(launch, *most.max_registers, most.min_blocks)),
-                   .code = launch_bounds_line(launch.threads(), most.min_blocks),
+                   .code = cap_line(launch, *most.max_registers, most.min_blocks),
                    .kind = "max_registers",
                    .launch = launch};
   registers.launch.registers = most.max_registers;
@@ -109,6 +112,10 @@ std::vector<Advice> budget_advice(const Gpu& gpu, const Launch& launch) {
     registers.message += fmt::format(" The dynamic shared memory must also change, to {}.",
                                      counted(*most.max_dynamic_shared_bytes, "byte"));
   }
+  const bool lowers_registers = !launch.registers || launch.registers > most.max_registers;
+  if (lowers_registers) {
+    registers.message += spill_warning(launch);
+  }
   finish(registers);
 
   Advice shared{.message = fmt::format("At most {} of dynamic shared memory hold {} per SM.",
@@ -116,9 +123,10 @@ std::vector<Advice> budget_advice(const Gpu& gpu, const Launch& launch) {
                 .kind = "max_dynamic_shared",
                 .launch = launch};
   shared.launch.dynamic_shared_bytes = *most.max_dynamic_shared_bytes;
-  if (!launch.registers || launch.registers > most.max_registers) {
+  if (lowers_registers) {
     shared.launch.registers = most.max_registers;
-    shared.message += fmt::format(" That needs {} registers or fewer.", *most.max_registers);
+    shared.message +=
+        fmt::format(" That needs {} registers or fewer.{}", *most.max_registers, spill_warning(launch));
   }
   finish(shared);
   return {registers, shared};

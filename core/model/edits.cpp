@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/util/text.hpp"
+
 namespace warpfit::model {
 
 std::optional<Int> most_shared(const Gpu& gpu, Launch launch, Int Launch::*member, Int high, Int blocks) {
@@ -73,13 +75,32 @@ void append_part(std::string& text, std::string_view separator, std::string_view
   text += more;
 }
 
-std::string how_to_cap(const Launch& launch, Int registers, Int blocks) {
-  std::string bounds = launch_bounds_line(launch.threads(), blocks);
-  // A kernel's own bounds override the compiler's flag.
-  if (launch.max_threads || launch.required_threads) {
-    return bounds;
+std::string cap_line(const Launch& launch, Int registers, Int blocks) {
+  if (launch.maxnreg) {
+    return fmt::format("__maxnreg__({})", registers);
   }
-  return fmt::format("{} or -maxrregcount={}", bounds, registers);
+  return launch_bounds_line(launch.threads(), blocks);
+}
+
+std::string how_to_cap(const Launch& launch, Int registers, Int blocks) {
+  std::string attribute = cap_line(launch, registers, blocks);
+  // A kernel's own attributes override the compiler's flag.
+  if (launch.max_threads || launch.required_threads || launch.maxnreg) {
+    return attribute;
+  }
+  return fmt::format("{} or -maxrregcount={}", attribute, registers);
+}
+
+std::string spill_warning(const Launch& launch) {
+  if (launch.spill_bytes == 0) {
+    return "";
+  }
+  return fmt::format(" The kernel already spills {}, and will spill more with fewer registers.",
+                     counted(launch.spill_bytes, "byte"));
+}
+
+std::string risk_of_cap(const Launch& launch) {
+  return launch.spill_bytes == 0 ? " A cap can cause spills." : spill_warning(launch);
 }
 
 std::optional<double> occupancy_of(const Fit& fit) {

@@ -43,8 +43,16 @@ std::string launch_bounds_line(Int threads, Int blocks);
 // Adds `more` to a message or to lines of code, with the separator only where both have something.
 void append_part(std::string& text, std::string_view separator, std::string_view more);
 
+// The attribute that holds this kernel to `registers`, at which it has `blocks` per SM.
+std::string cap_line(const Launch& launch, Int registers, Int blocks);
+
 // "__launch_bounds__(256, 2) or -maxrregcount=128"
 std::string how_to_cap(const Launch& launch, Int registers, Int blocks);
+
+// A sentence to follow any advice for fewer registers, with a space before it. The first is empty for a
+// kernel that is not known to spill.
+std::string spill_warning(const Launch& launch);
+std::string risk_of_cap(const Launch& launch);
 
 // Nullopt where the fit has only an upper bound.
 std::optional<double> occupancy_of(const Fit& fit);

@@ -186,6 +186,9 @@ std::string failure_message(Reason reason, const Gpu& gpu, const Launch& launch,
     case Reason::registers_per_block:
       return fmt::format("{}; this GPU has {} per block.", register_arithmetic(gpu, launch, fit),
                          grouped(arch.registers_per_block));
+    case Reason::tensor_memory_too_large:
+      return fmt::format("The block needs {} of tensor memory, and an SM has {}.",
+                         counted(launch.tmem_columns, "column"), arch.tmem_columns);
   }
   return {};
 }
@@ -194,6 +197,7 @@ std::string_view error_text(Reason reason, std::optional<int> code) {
   switch (reason) {
     case Reason::static_shared_too_large: return "uses too much shared data (from ptxas)";
     case Reason::registers_per_thread: return "none: no compiler builds such a kernel";
+    case Reason::tensor_memory_too_large: return "out of resource: tensor memory (from Triton)";
     case Reason::cooperative_unsupported: return "not known: the device reports no support";
     case Reason::threads_per_block:
     case Reason::block_dimension:
@@ -228,6 +232,7 @@ std::optional<int> driver_error(Reason reason, const Launch& launch) {
   switch (reason) {
     case Reason::static_shared_too_large:
     case Reason::registers_per_thread:
+    case Reason::tensor_memory_too_large:
     case Reason::cooperative_unsupported: return std::nullopt;
     case Reason::cluster_size: return k_invalid_cluster_size;
     case Reason::cooperative_too_large: return k_cooperative_launch_too_large;

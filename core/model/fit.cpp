@@ -1,5 +1,7 @@
 #include "core/model/fit.hpp"
 
+#include <bit>
+
 namespace warpfit::model {
 namespace {
 
@@ -381,6 +383,10 @@ Int count_clusters(const Gpu& gpu, Int blocks_per_sm, Int size) {
   if (clustered) {
     fit_largest_cluster(arch, launch, fit);
   }
+  // For a GPU without tensor memory, a kernel is compiled to do without.
+  if (launch.tmem_columns > arch.tmem_columns && arch.tmem_columns > 0) [[unlikely]] {
+    fit.failures.add(Reason::tensor_memory_too_large);
+  }
   if (fit.fails()) {
     fit.blocks_per_sm = 0;
     if (clustered) {
@@ -420,6 +426,15 @@ bool uses_clusters(const Gpu& gpu, const Launch& launch) noexcept {
   return launch.cluster && (gpu.arch.portable_cluster > 0 || *launch.cluster != Dim3{});
 }
 
+std::optional<int> blocks_with_tensor_memory(const Architecture& arch, const Launch& launch) noexcept {
+  if (launch.tmem_columns <= 0 || arch.tmem_columns == 0) {
+    return std::nullopt;
+  }
+  // tcgen05.alloc takes a power of two, from 32.
+  const auto columns = static_cast<std::uint64_t>(std::clamp<Int>(launch.tmem_columns, 32, k_largest_figure));
+  return static_cast<int>(arch.tmem_columns / static_cast<Int>(std::bit_ceil(columns)));
+}
+
 std::string_view name_of(Reason reason) {
   switch (reason) {
     case Reason::static_shared_too_large: return "static_shared_too_large";
@@ -434,6 +449,7 @@ std::string_view name_of(Reason reason) {
     case Reason::shared_too_large: return "shared_too_large";
     case Reason::shared_opt_in_needed: return "shared_opt_in_needed";
     case Reason::registers_per_block: return "registers_per_block";
+    case Reason::tensor_memory_too_large: return "tensor_memory_too_large";
   }
   return {};
 }

@@ -28,6 +28,7 @@ enum class Reason {
   shared_too_large,
   shared_opt_in_needed,
   registers_per_block,
+  tensor_memory_too_large,
 };
 using Reasons = EnumSet<Reason>;
 constexpr Reasons k_shared_reasons{Reason::static_shared_too_large, Reason::shared_too_large,
@@ -122,6 +123,10 @@ Int registers_per_warp(const Architecture& arch, Int registers) noexcept;
 
 // The most dynamic shared memory that this launch may ask for, as it stands.
 Int dynamic_shared_allowance(const Gpu& gpu, const Launch& launch) noexcept;
+
+// How many blocks of an SM can hold their tensor memory at once. A block asks for it as it runs, so this does
+// not bound those that are resident. Nullopt where the launch uses none, or the GPU has none.
+std::optional<int> blocks_with_tensor_memory(const Architecture& arch, const Launch& launch) noexcept;
 
 // True where cudaFuncSetAttribute refuses the launch's max_dynamic_shared.
 bool opt_in_is_refused(const Gpu& gpu, const Launch& launch) noexcept;

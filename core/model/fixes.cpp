@@ -62,9 +62,9 @@ void add_register_cap(const Gpu& gpu, Launch launch, Fixes& fixes) {
                                      gpu.arch.registers_per_thread, free_of(k_register_reasons));
   if (launch.registers) {
     fixes.push_back({"registers", launch,
-                     fmt::format("Use at most {} registers per thread, with {}. A cap can cause spills.",
-                                 *launch.registers, how_to_cap(launch, *launch.registers, 1)),
-                     launch_bounds_line(launch.threads(), 1), true});
+                     fmt::format("Use at most {} registers per thread, with {}.{}", *launch.registers,
+                                 how_to_cap(launch, *launch.registers, 1), risk_of_cap(launch)),
+                     cap_line(launch, *launch.registers, 1), true});
   }
 }
 
@@ -73,6 +73,7 @@ Fix rebuild_for_block(const Launch& launch) {
   Fix fix{.kind = "launch_bounds", .launch = launch, .settles_block = true};
   fix.message = fmt::format("Build the kernel for a block of {}, which can change its register count.",
                             shape_text(launch.block.value_or(Dim3{})));
+  fix.message += spill_warning(launch);
   if (launch.max_threads) {
     fix.launch.max_threads = std::max(*launch.max_threads, launch.threads());
   }
@@ -101,6 +102,13 @@ Fixes fix_block(const Gpu& gpu, const Launch& launch, const Fit& fit) {
     add_smaller_block(gpu, launch, {Reason::launch_bounds}, fixes);
   }
   return fixes;
+}
+
+Fixes fix_tensor_memory(const Gpu& gpu, Launch launch) {
+  launch.tmem_columns = gpu.arch.tmem_columns;
+  return {
+      {"tmem_columns", launch,
+       fmt::format("Use smaller tiles, whose accumulators take at most {} columns.", launch.tmem_columns)}};
 }
 
 // One of the figures that add up to a block's shared memory.
@@ -319,6 +327,9 @@ std::vector<Fix> fixes_for(const Gpu& gpu, const Launch& launch, const Fit& fit,
   }
   if (failures.has(Reason::cluster_size)) {
     return fix_cluster(gpu, launch);
+  }
+  if (failures.has(Reason::tensor_memory_too_large)) {
+    return fix_tensor_memory(gpu, launch);
   }
   return fix_cooperative(launch, fit);
 }

@@ -40,6 +40,10 @@ struct Launch {
   std::optional<Dim3> cluster;
   bool non_portable_cluster = false;
   bool cooperative = false;
+  Int tmem_columns = 0;  // of tensor memory, for each block
+  // These two only shape the advice.
+  std::optional<Int> maxnreg;  // the kernel's own cap, which cannot stand beside launch bounds
+  Int spill_bytes = 0;         // stores and loads together
   // These two state a wish; neither decides whether the kernel launches.
   std::optional<Int> min_blocks;
   std::optional<Int> elements;

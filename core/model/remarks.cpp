@@ -40,6 +40,7 @@ std::string_view reason_words(Reason reason) {
     case Reason::cooperative_unsupported: return "this GPU has no cooperative launches";
     case Reason::cooperative_too_large: return "the cooperative grid does not fit";
     case Reason::registers_per_block: return "the block needs too many registers";
+    case Reason::tensor_memory_too_large: return "too much tensor memory";
   }
   return {};
 }
@@ -248,6 +249,15 @@ std::vector<Note> kernel_notes(const Gpu& gpu, const Launch& launch) {
          "This follows the carve-out arithmetic of NVIDIA's API. On 9.0 the hardware can hold more blocks "
          "than that; this architecture was not measured."});
   }
+  if (launch.spill_bytes > 0) {
+    notes.push_back(spills_note("The kernel", launch.spill_bytes));
+  }
+  if (const auto blocks = blocks_with_tensor_memory(arch, launch); blocks > 0) {
+    notes.push_back({"tensor_memory",
+                     fmt::format("With {} of tensor memory each, {} of an SM can hold theirs at once. Any "
+                                 "more that are resident wait for it.",
+                                 counted(launch.tmem_columns, "column"), counted(*blocks, "block"))});
+  }
   return notes;
 }
 
@@ -259,6 +269,12 @@ std::vector<Note> launch_notes(const Gpu& gpu, const Launch& launch, const Fit& 
     add_doubt_notes(gpu, launch, fit, notes);
   }
   return notes;
+}
+
+Note spills_note(std::string_view subject, Int bytes) {
+  return {"spills", fmt::format("{} spills {} of registers to memory, in stores and loads. 'warpfit inspect "
+                                "--spills' names the lines.",
+                                subject, counted(bytes, "byte"))};
 }
 
 Note occupancy_is_not_speed() {

@@ -22,6 +22,9 @@ std::vector<Note> kernel_notes(const Gpu& gpu, const Launch& launch);
 // kernel_notes, and where this launch differs from NVIDIA's API or rests on something uncertain.
 std::vector<Note> launch_notes(const Gpu& gpu, const Launch& launch, const Fit& fit);
 
+// `subject` names the kernel.
+Note spills_note(std::string_view subject, Int bytes);
+
 // The caution that goes with any advice to raise the occupancy.
 Note occupancy_is_not_speed();
 

@@ -120,9 +120,10 @@ std::optional<Advice> reach_blocks(const Gpu& gpu, const Launch& launch, const F
   advice.message = fmt::format("{} {} {}, {}.", listed(cuts), singular ? "gives" : "give",
                                counted(after.blocks_per_sm, "block"), percent(after.occupancy()));
   if (advice.launch.registers != launch.registers) {
-    advice.code = launch_bounds_line(launch.threads(), after.blocks_per_sm);
+    const Int registers = *advice.launch.registers;
+    advice.code = cap_line(launch, registers, after.blocks_per_sm);
     advice.message +=
-        fmt::format(" Use {}.", how_to_cap(launch, *advice.launch.registers, after.blocks_per_sm));
+        fmt::format(" Use {}.{}", how_to_cap(launch, registers, after.blocks_per_sm), spill_warning(launch));
   }
   return advice;
 }

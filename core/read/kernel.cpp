@@ -48,7 +48,7 @@ std::size_t Kernel::text_bytes() const {
   for (const ObservedLaunch& launch : launches()) {
     bytes += launch.origin.location.bytes();
   }
-  return bytes;
+  return bytes + (source_map ? source_map->text_bytes() : 0);
 }
 
 bool Kernel::has_origin(OriginKind kind) const {
@@ -78,7 +78,11 @@ model::Launch Kernel::launch(const ObservedLaunch* observed) const {
                        .barriers = barriers.value_or(1),
                        .max_threads = max_threads,
                        .required_threads = required_threads,
-                       .cluster = KernelUse{this, observed}.cluster()};
+                       .cluster = KernelUse{this, observed}.cluster(),
+                       .spill_bytes = std::min(spill_bytes().value_or(0), model::k_largest_figure)};
+  if (cap && cap->may_be_maxnreg()) {
+    result.maxnreg = cap->registers;
+  }
   if (observed == nullptr) {
     return result;
   }
@@ -97,6 +101,7 @@ model::Launch Kernel::launch(const ObservedLaunch* observed) const {
   result.cache_config = observed->cache_config;
   result.non_portable_cluster = observed->non_portable_cluster;
   result.cooperative = observed->cooperative;
+  result.tmem_columns = observed->tmem_columns.value_or(0);
   if (observed->origin.kind == OriginKind::source_code || observed->origin.kind == OriginKind::recording) {
     return result;
   }
@@ -132,7 +137,7 @@ FigureKey figure_key(const Kernel& kernel) {
 }
 
 FigureKey figure_key(const ObservedLaunch& launch) {
-  constexpr std::size_t k_room = 17;
+  constexpr std::size_t k_room = 19;
   FigureKey key;
   key.reserve(k_room);
   add_to_key(key, launch.block);
@@ -142,6 +147,8 @@ FigureKey figure_key(const ObservedLaunch& launch) {
   add_to_key(key, launch.grid);
   add_to_key(key, launch.max_dynamic_shared_bytes);
   add_to_key(key, launch.carveout_percent);
+  add_to_key(key, launch.stages);
+  add_to_key(key, launch.tmem_columns);
   key.insert(key.end(), {static_cast<Int>(launch.cache_config), Int{launch.non_portable_cluster},
                          Int{launch.cooperative}, launch.driver_error.value_or(k_unknown_figure)});
   return key;

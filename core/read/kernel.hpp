@@ -14,6 +14,8 @@
 #include "core/model/gpu.hpp"
 #include "core/model/launch_fields.hpp"
 #include "core/read/origin.hpp"
+#include "core/read/register_cap.hpp"
+#include "core/read/source_map.hpp"
 
 namespace warpfit::read {
 
@@ -41,6 +43,11 @@ struct ObservedLaunch {
   // Static and dynamic together, as PyTorch gives them. The join turns it into the two where it can, so a
   // launch has this or dynamic_shared_bytes.
   std::optional<Int> total_shared_bytes;
+
+  // From Triton's metadata.
+  std::optional<Int> stages;
+  std::optional<Int> tmem_columns;
+  std::string configuration;  // what tells it from the kernel's others, such as "4 warps, 3 stages"; or empty
 
   bool knows_shared() const { return dynamic_shared_bytes || total_shared_bytes; }
   // For another record of the same launch.
@@ -74,6 +81,13 @@ struct Kernel {
   std::optional<model::Dim3> required_threads;
   std::optional<model::Dim3> cluster;
 
+  // The part of spill_bytes() that is in functions which it calls. A cubin knows it. A log lists those
+  // functions apart, so figures without this leave them out.
+  std::optional<Int> callee_spill_bytes;
+  std::optional<RegisterCap> cap;               // nullopt where the input does not show whether there is one
+  std::shared_ptr<const SourceMap> source_map;  // null unless Options::source_lines found one
+  bool is_estimate = false;  // of PTX: the figures are ptxas's, and the driver's may differ
+
   // Shared between copies, since a kernel can have thousands and each finding about it holds a copy.
   std::shared_ptr<const std::vector<ObservedLaunch>> shared_launches;
 
@@ -101,6 +115,11 @@ struct Kernel {
   // The GPU of its own target, where the tables have that.
   std::optional<model::Gpu> own_gpu() const;
 };
+
+// For a message about spills that are not known.
+constexpr std::string_view k_where_spills_are =
+    "A cubin lists them from CUDA 12.6 on, up to 8,191 instructions. Otherwise give the log of -Xptxas -v "
+    "too.";
 
 struct KernelFigure {
   enum class Kind {

@@ -50,6 +50,8 @@ struct Options {
   // JSON file to 1 KiB for each. No real file packs that well, and a tiny one cannot then ask for a huge
   // answer.
   bool limits_follow_size = false;
+  // Read the line tables of a build with -lineinfo, into Kernel::source_map.
+  bool source_lines = false;
   // Where temporary files go; empty for the system's folder.
   std::string spool_folder;
 

@@ -6,17 +6,23 @@
 #include <limits>
 
 #include "core/model/architecture.hpp"
+#include "core/read/binary/attributes.hpp"
 #include "core/read/binary/elf.hpp"
+#include "core/read/binary/functions.hpp"
 #include "core/read/limits.hpp"
-#include "core/util/work_budget.hpp"
+#include "core/util/text.hpp"
 
 // NVIDIA does not document this format. docs/inspect.md says how these rules were checked.
 namespace warpfit::read {
 namespace {
 
 constexpr std::uint32_t k_type_symbols = 2;
+constexpr std::uint32_t k_type_relocations_with_addends = 4;
+constexpr std::uint32_t k_type_notes = 7;
+constexpr std::uint32_t k_type_relocations = 9;
 constexpr std::uint32_t k_type_long_indexes = 18;
 constexpr std::uint32_t k_type_attributes = 0x70000000;
+constexpr std::uint32_t k_type_call_graph = 0x70000001;
 constexpr std::uint32_t k_type_compatibility = 0x70000086;
 
 constexpr int k_newest_abi = 8;
@@ -41,67 +47,6 @@ constexpr TargetBits k_target_since_abi_8{.number = {8, 8}, .is_specific = {3, 1
 // Older cubins keep these two in the header of a kernel's code section.
 constexpr BitField k_barriers_in_flags{20, 5};
 constexpr BitField k_registers_in_info{24, 8};
-
-enum class Attribute : std::uint8_t {
-  max_threads = 0x05,
-  specific_target = 0x09,  // in .nv.compat, which has its own numbers
-  required_threads = 0x10,
-  frame_size = 0x11,
-  stack_size = 0x12,
-  parameter_bytes = 0x19,
-  registers = 0x2f,
-  cluster = 0x3d,
-  barriers = 0x4c,
-};
-
-// What a record has after its attribute. `sized` is the 16-bit length of a payload that follows.
-enum class RecordFormat : std::uint8_t { no_value = 1, byte_value = 2, short_value = 3, sized = 4 };
-
-struct RecordHead {
-  RecordFormat format;
-  Attribute attribute;
-  std::uint16_t value;
-};
-static_assert(sizeof(RecordHead) == 4);
-
-struct Record {
-  Attribute attribute;
-  int value = 0;
-  std::string_view payload;
-};
-
-Record record_at(std::string_view records, std::size_t at) {
-  const auto head = load<RecordHead>(slice(records, at, sizeof(RecordHead), "an attribute"), 0);
-  switch (head.format) {
-    case RecordFormat::byte_value: return {head.attribute, static_cast<std::uint8_t>(head.value), {}};
-    case RecordFormat::no_value:
-    case RecordFormat::short_value: return {head.attribute, head.value, {}};
-    case RecordFormat::sized:
-      return {head.attribute, head.value,
-              slice(records, at + sizeof(RecordHead), head.value, "an attribute")};
-  }
-  throw Damage("an attribute has an unknown format");
-}
-
-template <typename Visit>
-void for_each_record(std::string_view records, Visit visit) {
-  // A record costs less than a check.
-  constexpr std::size_t k_records_between_checks = 4096;
-  std::size_t count = 0;
-  for (std::size_t at = 0; at < records.size();) {
-    if (++count % k_records_between_checks == 0) {
-      check_budget();
-    }
-    const Record record = record_at(records, at);
-    visit(record);
-    at += sizeof(RecordHead) + record.payload.size();
-  }
-}
-
-// The `index`th of the 32-bit numbers that the bytes consist of.
-std::uint32_t word_at(std::string_view bytes, std::size_t index) {
-  return u32(bytes, index * sizeof(std::uint32_t));
-}
 
 model::Dim3 shape_of(std::string_view payload) {
   const model::Dim3 shape{word_at(payload, 0), word_at(payload, 1), word_at(payload, 2)};
@@ -132,11 +77,17 @@ class CubinReader {
     m_relocatable = elf::is_relocatable(bytes);
   }
 
-  Build read() {
+  Build read(bool with_lines) {
     read_target();
     read_symbols();
     for (std::uint64_t i = 0; i < m_section_count && !m_result.kernels.empty(); ++i) {
-      read_section(section(i));
+      read_section(i);
+    }
+    const std::optional<LineTable> lines = with_lines ? read_line_table() : std::nullopt;
+    for (std::uint32_t code = 0; code < m_kernel_of_section.size(); ++code) {
+      if (Kernel* kernel = kernel_at(m_kernel_of_section, code)) {
+        finish_kernel(code, lines ? &*lines : nullptr, *kernel);
+      }
     }
     return std::move(m_result);
   }
@@ -237,19 +188,22 @@ class CubinReader {
     if (!table) {
       throw Damage("it has no symbol table");
     }
-    const std::string_view symbols = content(*table);
+    m_symbols = content(*table);
     const std::string_view strings = content(section(table->link));
-    const auto long_indexes = find_section(k_type_long_indexes);
-    m_kernel_of_symbol.assign(symbols.size() / elf::k_symbol_bytes, k_no_kernel);
+    if (const auto long_indexes = find_section(k_type_long_indexes)) {
+      m_long_indexes = content(*long_indexes);
+    }
+    m_kernel_of_symbol.assign(m_symbols.size() / elf::k_symbol_bytes, k_no_kernel);
     m_kernel_of_section.assign(m_section_count, k_no_kernel);
-    for (std::size_t i = 0; i < m_kernel_of_symbol.size(); ++i) {
-      const elf::Symbol symbol = elf::symbol_at(symbols, i);
-      if (!defines_kernel(symbol)) {
+    for (std::uint32_t i = 0; i < m_kernel_of_symbol.size(); ++i) {
+      const elf::Symbol symbol = elf::symbol_at(m_symbols, i);
+      if (!elf::is_function(symbol) || symbol.section == 0) {
         continue;
       }
-      std::uint32_t code_index = symbol.section;
-      if (code_index == elf::k_long_index && long_indexes) {
-        code_index = word_at(content(*long_indexes), i);
+      const std::uint32_t code_index = section_of_symbol(i);
+      m_functions.add_symbol(i, code_index, symbol.value);
+      if ((symbol.other & k_symbol_is_entry) == 0) {
+        continue;
       }
       if (const auto name = kernel_name(strings, symbol)) {
         add_kernel(*name, code_index);
@@ -258,8 +212,10 @@ class CubinReader {
     }
   }
 
-  static bool defines_kernel(const elf::Symbol& symbol) {
-    return elf::is_function(symbol) && (symbol.other & k_symbol_is_entry) != 0 && symbol.section != 0;
+  std::uint32_t section_of_symbol(std::uint32_t index) const {
+    const std::uint16_t short_index = elf::symbol_at(m_symbols, index).section;
+    return short_index == elf::k_long_index && !m_long_indexes.empty() ? word_at(m_long_indexes, index)
+                                                                       : short_index;
   }
 
   // Nullopt, with a loss, where the name is too long.
@@ -284,6 +240,7 @@ class CubinReader {
     m_room.take(name.size());
     m_kernel_of_section[code_index] = static_cast<std::uint32_t>(m_result.kernels.size());
     Kernel& kernel = m_result.kernels.emplace_back();
+    m_lists_spills.push_back(false);
     kernel.name = name;
     kernel.target = m_target;
     kernel.provisional = m_relocatable;
@@ -306,23 +263,30 @@ class CubinReader {
     return &m_result.kernels[kernels[index]];
   }
 
-  void read_section(const elf::Section& header) {
+  void read_section(std::uint64_t index) {
+    const elf::Section header = section(index);
     const std::string_view name = elf::from_name(m_section_names, header.name);
     if (header.type == k_type_attributes && elf::is_name(name, ".nv.info")) {
       read_module_attributes(read_once(content(header)));
-      return;
+    } else if (header.type == k_type_attributes) {
+      read_function_attributes(read_once(content(header)), header.info);
+    } else if (header.type == k_type_call_graph) {
+      m_functions.set_call_graph(content(header));
+    } else if (header.type == k_type_notes && elf::is_name(name, ".note.nv.tkinfo")) {
+      m_tool_notes = content(header);
+    } else if (elf::is_name(name, ".debug_line")) {
+      m_line_section = index;
+    } else if (Kernel* kernel = kernel_at(m_kernel_of_section, header.info)) {
+      read_memory_section(header, name, *kernel);
     }
-    // A kernel's other sections refer to that of its code.
-    Kernel* kernel = kernel_at(m_kernel_of_section, header.info);
-    if (kernel == nullptr) {
-      return;
-    }
-    if (header.type == k_type_attributes) {
-      read_kernel_attributes(read_once(content(header)), *kernel);
-    } else if (name.starts_with(".nv.shared.") && !name.starts_with(".nv.shared.reserved.")) {
-      kernel->static_shared_bytes = std::max<Int>(size_of(header) - reserved_bytes_in_section(), 0);
+  }
+
+  // A kernel's other sections refer to that of its code.
+  void read_memory_section(const elf::Section& header, std::string_view name, Kernel& kernel) const {
+    if (name.starts_with(".nv.shared.") && !name.starts_with(".nv.shared.reserved.")) {
+      kernel.static_shared_bytes = std::max<Int>(size_of(header) - reserved_bytes_in_section(), 0);
     } else if (name.starts_with(".nv.local.")) {
-      kernel->local_bytes = size_of(header);
+      kernel.local_bytes = size_of(header);
     }
   }
 
@@ -363,17 +327,108 @@ class CubinReader {
     }
   }
 
-  static void read_kernel_attributes(std::string_view records, Kernel& kernel) {
+  void read_function_attributes(std::string_view records, std::uint32_t code_index) {
+    Kernel* kernel = kernel_at(m_kernel_of_section, code_index);
+    bool lists_spills = false;
+    std::optional<std::string_view> annotations;
     for_each_record(records, [&](const Record& record) {
-      switch (record.attribute) {
-        case Attribute::max_threads: kernel.max_threads = shape_of(record.payload).volume(); break;
-        case Attribute::required_threads: kernel.required_threads = shape_of(record.payload); break;
-        case Attribute::cluster: kernel.cluster = shape_of(record.payload); break;
-        case Attribute::barriers: kernel.barriers = record.value; break;
-        case Attribute::parameter_bytes: kernel.parameter_bytes = record.value; break;
-        default: break;
+      if (record.attribute == Attribute::toolkit && record.payload.size() == sizeof(std::uint32_t)) {
+        lists_spills = word_at(record.payload, 0) >= k_first_toolkit_to_list_spills;
+      } else if (record.attribute == Attribute::annotations) {
+        annotations = record.payload;
+      } else if (kernel != nullptr) {
+        read_kernel_attribute(record, *kernel);
       }
     });
+    if (annotations) {
+      const std::string_view code = read_once(content(section(code_index)));
+      m_functions.set_spills(code_index, decode_spills(*annotations, code, architecture().encoding));
+    } else if (!lists_spills && kernel == nullptr) {
+      m_functions.set_spills(code_index, std::nullopt);
+    }
+    if (kernel != nullptr) {
+      m_lists_spills[m_kernel_of_section[code_index]] = lists_spills || annotations;
+    }
+  }
+
+  static void read_kernel_attribute(const Record& record, Kernel& kernel) {
+    switch (record.attribute) {
+      case Attribute::max_threads: kernel.max_threads = shape_of(record.payload).volume(); break;
+      case Attribute::required_threads: kernel.required_threads = shape_of(record.payload); break;
+      case Attribute::cluster: kernel.cluster = shape_of(record.payload); break;
+      case Attribute::barriers: kernel.barriers = record.value; break;
+      case Attribute::parameter_bytes: kernel.parameter_bytes = record.value; break;
+      case Attribute::register_cap: kernel.cap = {.registers = std::max(record.value, 1)}; break;
+      default: break;
+    }
+  }
+
+  void finish_kernel(std::uint32_t code_index, const LineTable* lines, Kernel& kernel) {
+    if (!m_lists_spills[m_kernel_of_section[code_index]]) {
+      m_functions.set_spills(code_index, std::nullopt);
+    }
+    m_functions.describe(code_index, lines, kernel);
+    if (kernel.source_map) {
+      m_room.take_text(kernel.source_map->text_bytes());
+    }
+    if (kernel.cap) {
+      kernel.cap->source = source_of_cap(kernel);
+    }
+  }
+
+  // All three kinds of cap leave the same attribute.
+  CapSource source_of_cap(const Kernel& kernel) const {
+    constexpr std::size_t k_most_note_bytes = 4096;
+    if (kernel.cap->registers >= architecture().registers_per_thread) {
+      return CapSource::none;
+    }
+    if (kernel.max_threads || kernel.required_threads) {
+      return CapSource::launch_bounds;
+    }
+    if (m_tool_notes.empty() || m_tool_notes.size() > k_most_note_bytes) {
+      return CapSource::maxnreg_or_maxrregcount;
+    }
+    const std::string flag = fmt::format("-maxrregcount {} ", kernel.cap->registers);
+    return m_tool_notes.find(flag) != std::string_view::npos ? CapSource::maxrregcount : CapSource::maxnreg;
+  }
+
+  // A fault in it costs only the lines, so it is a warning.
+  std::optional<LineTable> read_line_table() {
+    if (m_line_section == 0 || section(m_line_section).size == 0) {
+      return std::nullopt;
+    }
+    try {
+      if (section(m_line_section).size > k_max_line_table_bytes) {
+        throw Damage("its line table passes the limit of " + size_text(k_max_line_table_bytes));
+      }
+      std::string table(content(section(m_line_section)));
+      for (std::uint64_t i = 0; i < m_section_count; ++i) {
+        const elf::Section header = section(i);
+        const bool has_addends = header.type == k_type_relocations_with_addends;
+        if ((has_addends || header.type == k_type_relocations) && header.info == m_line_section) {
+          relocate(read_once(content(header)), has_addends, table);
+        }
+      }
+      return LineTable(table);
+    } catch (const Damage& damage) {
+      m_result.warnings.push_back(fmt::format("{}, so source lines are not known", damage.what()));
+      return std::nullopt;
+    }
+  }
+
+  // Each relocation is the place of an address, and the symbol of the function that it lies in.
+  void relocate(std::string_view relocations, bool has_addends, std::string& table) const {
+    const std::size_t step = has_addends ? 24 : 16;
+    for (std::size_t at = 0; at + step <= relocations.size(); at += step) {
+      const std::uint64_t place = u64(relocations, at);
+      const std::uint32_t symbol = u32(relocations, at + 12);
+      const std::uint64_t in_place = u64(table, place);
+      const std::uint64_t offset =
+          elf::symbol_at(m_symbols, symbol).value + (has_addends ? u64(relocations, at + 16) : in_place);
+      const std::uint64_t address =
+          code_address(section_of_symbol(symbol), static_cast<std::uint32_t>(offset));
+      std::memcpy(&table[place], &address, sizeof(address));
+    }
   }
 
   std::string_view m_bytes;
@@ -381,18 +436,24 @@ class CubinReader {
   std::size_t m_unread_bytes;
   std::string_view m_section_table;
   std::string_view m_section_names;
+  std::string_view m_symbols;
+  std::string_view m_long_indexes;
+  std::string_view m_tool_notes;  // with the options that ptxas was given
   std::uint64_t m_section_count = 0;
+  std::uint64_t m_line_section = 0;
   bool m_relocatable = false;
   model::Target m_target;
   KernelIndexes m_kernel_of_symbol;
   KernelIndexes m_kernel_of_section;
+  std::vector<bool> m_lists_spills;  // for each kernel: whether its toolkit would
+  Functions m_functions;
   Build m_result;
 };
 
 }  // namespace
 
-Build read_cubin(std::string_view bytes, const Room& room) {
-  return CubinReader(bytes, room).read();
+Build read_cubin(std::string_view bytes, const Room& room, bool with_lines) {
+  return CubinReader(bytes, room).read(with_lines);
 }
 
 }  // namespace warpfit::read

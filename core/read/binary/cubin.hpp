@@ -12,6 +12,6 @@ namespace warpfit::read {
 
 // The kernels and the target of one cubin. The caller passes the result through Build::locate. Throws Damage
 // and LimitError.
-Build read_cubin(std::string_view bytes, const Room& room = Room());
+Build read_cubin(std::string_view bytes, const Room& room = Room(), bool with_lines = false);
 
 }  // namespace warpfit::read

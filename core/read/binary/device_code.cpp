@@ -151,7 +151,8 @@ class BinaryReader {
     try {
       image = unpacker.unpack(*task.entry);
       const Room room = m_collector.room_at(task.unit->module.location);
-      result = code.is_ptx ? read_ptx(image, room) : read_cubin(image, room);
+      result =
+          code.is_ptx ? read_ptx(image, room) : read_cubin(image, room, m_collector.options().source_lines);
       if (code.is_ptx && result.targets.empty()) {
         throw Damage("it is not PTX text");
       }

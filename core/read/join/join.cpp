@@ -144,6 +144,9 @@ void take_figures(Kernel& kernel, const Kernel& other, JoinState& state) {
   });
   // A stack that is unknown because of recursion stays so, although the log gives the kernel's own frame.
   kernel.stack_bytes = own_stack;
+  if (!kernel.source_map) {
+    kernel.source_map = other.source_map;
+  }
   take_origin(kernel, other.origin, state);
   for (const Origin& origin : other.other_origins) {
     take_origin(kernel, origin, state);
@@ -170,6 +173,7 @@ std::vector<std::string> join(Build& build, std::size_t max_uses) {
   fold_recordings(state);
   join_source_code(state);
   remove_absorbed(state);
+  name_configurations(build.kernels);
   settle_recorded_targets(build);
   return std::move(state.warnings);
 }

@@ -86,6 +86,7 @@ void fold_recordings(JoinState& state);
 // A kernel that once ran with no shared memory at all has none that is static.
 void settle_unshared(JoinState& state);
 void join_triton(JoinState& state);
+void name_configurations(std::span<Kernel> kernels);
 void join_profiles(JoinState& state);
 void join_source_code(JoinState& state);
 

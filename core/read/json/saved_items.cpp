@@ -82,6 +82,8 @@ void read_launch_details(const Json& item, ObservedLaunch& launch) {
   if (const auto error = number_at(item, "driver_error")) {
     launch.driver_error = static_cast<int>(std::min(*error, k_largest_error));
   }
+  launch.stages = number_at(item, "stages");
+  launch.tmem_columns = number_at(item, "tmem_columns");
   launch.count = number_at(item, "count");
   if (const Json& time = member(item, "microseconds"); !time.is_null()) {
     if (!time.is_number() || time < 0 || time > model::k_largest_figure) {
@@ -122,6 +124,35 @@ void read_origins(const Json& item, const Location& file, Kernel& kernel,
   }
 }
 
+std::optional<RegisterCap> cap_in(const Json& item) {
+  const std::string name = text_at(item, "capped_by");
+  for (const auto& [source, known] : k_cap_source_names) {
+    if (name == known) {
+      return RegisterCap{source, number_at(item, "register_cap", 1).value_or(1)};
+    }
+  }
+  return std::nullopt;
+}
+
+SourceLine source_line_in(const Json& item) {
+  return {text_at(item, "file"), number_at(item, "line").value_or(0)};
+}
+
+std::shared_ptr<const SourceMap> source_map_in(const Json& item) {
+  SourceMap map;
+  if (const Json& definition = member(item, "defined_at"); !definition.is_null()) {
+    map.definition = source_line_in(definition);
+  }
+  for (const Json& each : member(item, "spill_lines")) {
+    map.spills.push_back(
+        {source_line_in(each), number_at(each, "stores").value_or(0), number_at(each, "loads").value_or(0)});
+  }
+  if (!map.definition && map.spills.empty()) {
+    return nullptr;
+  }
+  return std::make_shared<const SourceMap>(std::move(map));
+}
+
 // A kernel with several launches was saved once for each. The join makes it one again.
 void read_kernel(const Json& item, const Location& file, Build& build) {
   if (!item.contains("name")) {
@@ -136,6 +167,9 @@ void read_kernel(const Json& item, const Location& file, Build& build) {
     kernel.target = code_in(arch, "arch").target;
   }
   for_each_figure([&](const KernelFigure& figure, auto field) { read_figure(item, figure, kernel.*field); });
+  kernel.callee_spill_bytes = number_at(item, "callee_spills");
+  kernel.cap = cap_in(item);
+  kernel.source_map = source_map_in(item);
   std::optional<ObservedLaunch> launch = launch_in(item);
   if (item.contains("origins")) {
     read_origins(item, file, kernel, launch);

@@ -21,6 +21,10 @@ std::optional<NamedLaunch> triton_launch(const Json& root, const Location& locat
   ObservedLaunch launch{.block = model::Dim3{saturating_product(*warps, model::k_warp_size)},
                         .dynamic_shared_bytes = shared,
                         .origin = {OriginKind::triton, location}};
+  launch.stages = number_at(root, "num_stages");
+  if (const auto columns = number_at(root, "tmem_size"); columns > 0) {
+    launch.tmem_columns = columns;
+  }
   // Later versions dropped cluster_dims, and launch clusters of num_ctas along x.
   if (const Int blocks = number_at(root, "num_ctas").value_or(1); blocks > 1) {
     const auto given = shape_at(root, "cluster_dims");

@@ -1,6 +1,7 @@
 #include "core/read/names/pattern.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <string>
 
@@ -156,6 +157,16 @@ bool is_too_long_for(std::string_view pattern, const Kernel& kernel) {
   return pattern.size() > 4 * std::max(kernel.name.size(), kernel.demangled.size()) + k_spare_bytes;
 }
 
+bool is_exactly(std::string_view name, const Kernel& kernel) {
+  if (kernel.name == name) {
+    return true;
+  }
+  const std::string_view whole = kernel.demangled;
+  const std::string wanted = without_spaces(name);
+  return std::ranges::any_of(std::array{bare_name(whole), without_signature(whole), whole},
+                             [&](std::string_view form) { return without_spaces(form) == wanted; });
+}
+
 bool matches_as_written(std::string_view pattern, std::string_view name) {
   // A pasted signature has stars of its own, so the plain search comes first.
   return holds(name, pattern) || (has_wildcards(pattern) &&
@@ -192,6 +203,9 @@ bool matches(std::string_view pattern, const Kernel& kernel) {
   check_budget();
   if (is_too_long_for(pattern, kernel)) {
     return false;
+  }
+  if (pattern.starts_with(k_exact_mark)) {
+    return is_exactly(pattern.substr(1), kernel);
   }
   if (holds(kernel.name, pattern) || (has_wildcards(pattern) && glob(pattern, kernel.name))) {
     return true;

@@ -8,6 +8,10 @@
 
 namespace warpfit::read {
 
+// Starts a pattern that is a kernel's own name with its scopes, and with or without its arguments: =gemm
+// matches "void gemm<8>(float*)" and not gemm_nt.
+constexpr char k_exact_mark = '=';
+
 // A plain pattern is looked for anywhere in the demangled or the mangled name. One with * or ? must also
 // cover a whole name, which may be the bare one: gemm_* matches "void lib::gemm_nt<8>(float*)". Case counts.
 // Spaces do not, except between two words: heavy<8,2> matches "heavy<8, 2>".

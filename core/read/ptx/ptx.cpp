@@ -357,6 +357,10 @@ class PtxReader {
         kernel.required_threads = read_shape();
       } else if (word == ".reqnctapercluster") {
         kernel.cluster = read_shape();
+      } else if (word == ".maxnreg") {
+        if (const auto count = read_shape()) {
+          kernel.cap = {CapSource::maxnreg, count->x};
+        }
       } else if (word == ".pragma") {
         skip_pragma();
       }
