@@ -2,7 +2,7 @@ name: warpfit check
 description: Stops a CUDA launch regression, with no GPU. For Debian and Ubuntu runners.
 inputs:
   files:
-    description: The binaries, logs or folders to check, one a line
+    description: The binaries, logs or folders to check, one a line; * and ** are expanded
     required: true
   rules:
     description: A TOML file of rules (default, with no other rule, is warpfit.toml)

@@ -57,7 +57,8 @@ function drawPictures(query, answer, [sizes, grid, registerSteps, sharedSteps]) 
   fill(byId('legend'), legend([...sizes.sizes, ...(registerSteps?.steps ?? []), ...(sharedSteps?.steps ?? [])]));
   const best = sizes.recommended;
   keepingFocus(byId('recommended'), () => fill(byId('recommended'), best && [
-    button(`Recommended: ${best.block} threads.`, () => picker('block')(best.block), { class: 'link' }), ' ', best.why]));
+    button(`Recommended: ${best.block} threads.`, () => picker('block')(best.block), { class: 'link' }), ' ', best.why,
+    sizes.shortlist.length > 1 && ` Worth timing: ${sizes.shortlist.join(', ')}.`]));
   for (const card of document.querySelectorAll('[data-needs-block]')) card.toggleAttribute('hidden', !answer);
   if (registerSteps && sharedSteps) {
     const shared = amount('dynamic_shared', query.dynamic_shared ?? '0');

@@ -39,6 +39,7 @@ export const LIMITERS = {
 /** @type {Record<string, string>} */
 const REASONS = {
   registers_per_block: 'the block needs too many registers',
+  tensor_memory_too_large: 'too much tensor memory',
   registers_per_thread: 'too many registers per thread',
   threads_per_block: 'too many threads',
   launch_bounds: 'outside the launch bounds',

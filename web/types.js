@@ -19,8 +19,8 @@
  *   waves?: {blocks: number, count: number, blocks_per_wave: number, last_wave_blocks: number},
  *   budget?: {message: string}, unknown: string[], assumed: string[], notes: Note[], live?: Live}} Occupancy
  * @typedef {{block: number, why: string, occupancy: Figure} | null} Recommended
- * @typedef {{gpu: Gpu, max_block: Figure, recommended: Recommended, sizes: Step[], assumed: string[],
- *   notes: Note[]}} BlockSizes
+ * @typedef {{gpu: Gpu, max_block: Figure, recommended: Recommended, shortlist: number[], sizes: Step[],
+ *   assumed: string[], notes: Note[]}} BlockSizes
  * @typedef {{axes: {values: number[]}[], points: Outcome[], steps: Step[]}} Sweep
  * @typedef {{gpus: (BlockSizes & {answer?: Occupancy})[], common_sizes: {from: number, to: number}[],
  *   notes: Note[]}} Comparison

@@ -29,13 +29,13 @@ void compare_with_baseline(const read::Build& baseline, const read::Build& build
                      "compared. If that is meant, save a new baseline.");
   }
   if (diff.undecided > 0) {
-    throw InputError("baseline",
-                     undecided_text(diff) +
-                         " Give a cubin's figures on both sides, or leave those kernels out with kernel.");
+    answer.verdict.unjudged += diff.undecided;
+    answer.verdict.why_unjudged.push_back(
+        undecided_text(diff) +
+        " Give a cubin's figures on both sides, or leave those kernels out with kernel.");
   }
-  if (diff.spills_unknown > 0) {
-    answer.warnings.push_back(spills_unknown_text(diff));
-  }
+  warn_of_gaps(diff, answer.warnings);
+  answer.of_baseline = pairing_text(diff);
   std::vector<Finding> regressions;
   regressions.reserve(diff.changes.size());
   for (check::Change& change : diff.changes) {
@@ -50,7 +50,7 @@ void warn_of_unused(const std::vector<int>& lines, CheckAnswer& answer) {
   const std::size_t listed = std::min(lines.size(), read::k_max_warnings);
   for (const int line : std::span(lines).first(listed)) {
     answer.warnings.push_back(
-        fmt::format("The exception at line {} of {} is not needed.", line, answer.rules_file));
+        fmt::format("The exception at line {} of {} is not needed.", line, answer.naming.rules_file));
   }
   if (listed < lines.size()) {
     answer.warnings.push_back(
@@ -65,35 +65,82 @@ void warn_of_unused(const std::vector<int>& lines, CheckAnswer& answer) {
   throw InputError("rules", k_nothing_to_check);
 }
 
-void note_coverage(const read::Build& build, const check::Scope& scope, CheckAnswer& answer) {
-  const check::RecordedCoverage coverage = check::coverage_of(build);
-  if (coverage.with_launch < coverage.kernels) {
-    answer.coverage = fmt::format(" Launches are recorded for {} of {}.", grouped(coverage.with_launch),
-                                  counted(coverage.kernels, "kernel"));
+void add_unasked_rules(const read::Build& build, RuleSet& set, CheckAnswer& answer) {
+  // Launch bounds alone are nothing to check, since a kernel is compiled to keep them.
+  const auto is_observed = [](const read::Kernel& kernel) { return !kernel.launches().empty(); };
+  if (set.rules.empty() && std::ranges::none_of(build.kernels, is_observed)) {
+    return;
   }
-  if (coverage.not_in_build > 0) {
-    answer.warnings.push_back(fmt::format(
-        "The build lacks {} of the recorded kernels, which are judged with their recorded figures.",
-        grouped(coverage.not_in_build)));
-  }
-  if (!scope.gpus.empty()) {
-    answer.warnings.emplace_back(check::k_other_launches);
+  for (const check::Rule& rule : set.unasked) {
+    if (!check::has_subject(build, rule.subject)) {
+      continue;
+    }
+    set.rules.push_back(rule);
+    if (rule.subject != check::Subject::recorded) {
+      continue;
+    }
+    if (const Int count = check::count_only_recorded(build); count > 0) {
+      answer.warnings.push_back(fmt::format(
+          "The build lacks {} of the recorded kernels, which are judged with their recorded figures.",
+          grouped(count)));
+    }
+    if (!rule.scope.gpus.empty()) {
+      answer.warnings.emplace_back(check::k_other_launches);
+    }
   }
 }
 
-// A certain failure is an answer, whatever else is open. Without one, what is open rules out a pass.
-void deal_with_unjudged(CheckAnswer& answer) {
-  const check::Verdict& verdict = answer.verdict;
-  if (verdict.unjudged > 0 && verdict.violations() == 0) {
-    throw InputError("rules",
-                     fmt::format("No failure is certain, but {} of recorded launches cannot be "
-                                 "answered. An exception can allow that.\n{}",
-                                 counted(verdict.unjudged, "check"), joined(verdict.why_unjudged, "\n")));
+void apply_with_estimates(const read::Build& build, const std::vector<check::Rule>& rules,
+                          const CheckInputs& inputs, check::Exceptions& exceptions, CheckAnswer& answer) {
+  PtxEstimator estimator(inputs.files, inputs.options);
+  answer.verdict = check::apply_rules(build, rules, exceptions,
+                                      inputs.may_run_ptxas ? std::ref(estimator) : check::Estimator());
+  answer.estimates = estimator.estimates();
+  std::ranges::copy(estimator.warnings(), std::back_inserter(answer.warnings));
+  // One that nobody asked for, and that found nothing to judge, is no rule of the user's.
+  for (std::size_t place = rules.size(); place-- > 0;) {
+    if (rules[place].subject != check::Subject::all && answer.verdict.rules[place].kernels == 0) {
+      answer.verdict.rules.erase(answer.verdict.rules.begin() + static_cast<std::ptrdiff_t>(place));
+    }
   }
-  answer.warnings.insert(answer.warnings.end(), verdict.why_unjudged.begin(), verdict.why_unjudged.end());
+}
+
+std::string summary_of(const CheckAnswer& answer) {
+  const check::Verdict& verdict = answer.verdict;
+  Int checks = 0;
+  for (const check::RuleResult& rule : verdict.rules) {
+    checks += rule.kernels;
+  }
+  std::string tally =
+      fmt::format("{} in {} of {}", counted(verdict.violations(), "violation"),
+                  counted(checks, "kernel check"), counted(std::ssize(verdict.rules), "rule"));
+  if (verdict.allowed > 0) {
+    tally += fmt::format(", and {} allowed by exceptions", grouped(verdict.allowed));
+  }
+  if (verdict.unjudged > 0) {
+    tally += fmt::format("; {} cannot be answered", counted(verdict.unjudged, "check"));
+  }
+  if (verdict.estimated > 0) {
+    tally += fmt::format("; ptxas's estimate answers {}", counted(verdict.estimated, "check"));
+  }
+  if (verdict.violations() == 0 && verdict.unjudged == 0) {
+    return fmt::format("Passed: {}. {}.{}", answer.coverage.text(), tally, answer.of_baseline);
+  }
+  return fmt::format("{}: {}. {}.{}", verdict.violations() > 0 ? "Failed" : "Not decided", tally,
+                     answer.coverage.text(), answer.of_baseline);
 }
 
 }  // namespace
+
+// A certain failure is an answer, whatever else is open. Without one, what is open rules out a pass.
+std::string CheckAnswer::why_undecided() const {
+  if (verdict.unjudged == 0 || verdict.violations() > 0) {
+    return "";
+  }
+  return fmt::format(
+      "No failure is certain, but {} cannot be answered. An exception can allow that for a rule.\n{}",
+      counted(verdict.unjudged, "check"), joined(verdict.why_unjudged, "\n"));
+}
 
 CheckAnswer answer_check(const CheckInputs& inputs, const Fields& fields, Context& context) {
   RuleSet set = parse_rules(inputs.rules, fields, inputs.baseline.has_value(), context);
@@ -102,22 +149,25 @@ CheckAnswer answer_check(const CheckInputs& inputs, const Fields& fields, Contex
   CheckAnswer answer{.kernels = std::ssize(build.kernels),
                      .losses = exceptions.accept(build.losses),
                      .warnings = build.warnings,
-                     .rules_file = inputs.rules ? check::shortened(inputs.rules->name) : "",
-                     .build_file = check::shortened(inputs.files.front().shown_name())};
-  if (set.for_recorded && std::ranges::any_of(build.kernels, check::has_recorded_launch)) {
-    set.rules.push_back(*set.for_recorded);
-    note_coverage(build, set.for_recorded->scope, answer);
-  }
+                     .naming = {{build.kernels, std::identity()},
+                                inputs.rules ? check::shortened(inputs.rules->name) : "",
+                                check::shortened(inputs.files.front().shown_name()),
+                                inputs.source_root}};
+  const check::DiffOptions& top = set.against_baseline;
+  answer.coverage =
+      check::coverage_of(build, top.scope, inputs.baseline ? top.launch : check::RuleLaunch(), set.rules);
+  add_unasked_rules(build, set, answer);
   if (set.rules.empty() && !inputs.baseline) {
     refuse_without_rules(inputs);
   }
-  answer.verdict = check::apply_rules(build, set.rules, exceptions);
+  apply_with_estimates(build, set.rules, inputs, exceptions, answer);
   if (inputs.baseline) {
     const read::Build baseline = read_kernels({*inputs.baseline}, inputs.options);
     std::ranges::move(exceptions.accept(baseline.losses), std::back_inserter(answer.losses));
     compare_with_baseline(baseline, build, set.against_baseline, exceptions, answer);
   }
-  deal_with_unjudged(answer);
+  std::ranges::copy(answer.verdict.why_unjudged, std::back_inserter(answer.warnings));
+  std::ranges::copy(answer.verdict.why_unchecked, std::back_inserter(answer.warnings));
   warn_of_accepted(answer.losses, answer.warnings);
   warn_of_unused(exceptions.unused_lines(), answer);
   return answer;
@@ -136,28 +186,14 @@ Report report_of(const CheckAnswer& answer) {
                 .counts = {.failing = answer.verdict.violations(), .allowed = answer.verdict.allowed},
                 .rules = answer.verdict.rules,
                 .warnings = answer.warnings,
-                .rules_file = answer.rules_file,
-                .build_file = answer.build_file};
+                .naming = answer.naming};
   for (const Finding& finding : answer.verdict.findings) {
     report.findings.push_back(&finding);
   }
   std::ranges::stable_partition(report.findings, &Finding::fails);
-  const Int violations = report.counts.failing;
-  Int checks = 0;
-  for (const check::RuleResult& rule : report.rules) {
-    checks += rule.kernels;
-  }
-  report.passed = violations == 0;
-  report.summary =
-      fmt::format("{}: {} in {} of {}", report.passed ? "Passed" : "Failed", counted(violations, "violation"),
-                  counted(checks, "kernel check"), counted(std::ssize(report.rules), "rule"));
-  if (report.counts.allowed > 0) {
-    report.summary += fmt::format(", and {} allowed by exceptions", grouped(report.counts.allowed));
-  }
-  if (answer.verdict.unjudged > 0) {
-    report.summary += fmt::format(", of which {} cannot be answered", grouped(answer.verdict.unjudged));
-  }
-  report.summary += "." + answer.coverage + omission_text(report) + accepted_text(answer.losses);
+  report.is_undecided = !answer.why_undecided().empty();
+  report.passed = report.counts.failing == 0 && !report.is_undecided;
+  report.summary = summary_of(answer) + omission_text(report) + accepted_text(answer.losses);
   return report;
 }
 
@@ -168,6 +204,21 @@ void write_finding(JsonWriter& json, const Finding& finding) {
   json.field("arch", kernel.target ? std::optional(kernel.target->name()) : std::nullopt);
   json.field("gpu", known_if<std::string_view>(!finding.gpu.empty(), finding.gpu));
   json.field("source", finding.about.use().location().text()).field("message", finding.message);
+  if (finding.trust) {
+    json.field("block_from", name_of(*finding.trust));
+  }
+  if (const auto line = finding.source_line()) {
+    json.key("source_line").object([&] { write_source_line_members(json, *line); });
+  }
+  if (const std::string& configuration = finding.about.use().seen().configuration; !configuration.empty()) {
+    json.field("configuration", configuration);
+  }
+  if (kernel.is_estimate) {
+    json.field("estimate", true);
+  }
+  if (finding.others.count > 0) {
+    json.field("kernels", finding.others.count + 1).field("others", finding.others.names);
+  }
   write_advice(json, finding.launch, finding.advice);
 }
 
@@ -187,15 +238,25 @@ void write_json(JsonWriter& json, const CheckAnswer& answer) {
         .field("passed", report.passed)
         .field("summary", report.summary)
         .field("kernels", answer.kernels);
+    if (report.is_undecided) {
+      json.field("detail", answer.why_undecided());
+    }
+    write_coverage(json, answer.coverage);
     json.key("counts").object(
         [&] { json.field("violations", report.counts.failing).field("allowed", report.counts.allowed); });
-    json.field("omitted", report.omitted());
+    json.field("unanswered", answer.verdict.unjudged).field("omitted", report.omitted());
     json.key("violations").objects(std::span(report.findings.begin(), allowed), write);
     json.key("allowed").objects(std::span(allowed, report.findings.end()), write);
     json.key("rules").objects(report.rules, [&](const check::RuleResult& rule) {
       check_budget();
       json.field("name", rule.name).field("line", known_if(rule.line > 0, rule.line));
       json.field("checks", rule.kernels).field("violations", rule.violations);
+    });
+    json.key("estimates").objects(answer.estimates, [&](const Estimate& each) {
+      json.field("gpu", each.gpu).field("name", each.kernel.name).field("demangled", each.kernel.demangled);
+      json.field("registers", each.kernel.registers).field("stack", each.kernel.stack_bytes);
+      json.field("spill_stores", each.kernel.spill_store_bytes)
+          .field("spill_loads", each.kernel.spill_load_bytes);
     });
     write_accepted(json, answer.losses);
     json.field("warnings", answer.warnings);

@@ -7,6 +7,7 @@
 
 #include "api/report/gate.hpp"
 #include "api/report/report.hpp"
+#include "api/tune/estimator.hpp"
 
 namespace warpfit::api {
 
@@ -15,6 +16,9 @@ struct CheckInputs {
   std::optional<NamedText> rules;
   std::optional<read::Input> baseline;
   read::Options options;
+  // These two are for a command, which stands in the user's project and may run a program.
+  std::string source_root;
+  bool may_run_ptxas = false;
 };
 
 struct CheckAnswer {
@@ -22,12 +26,17 @@ struct CheckAnswer {
   Int kernels = 0;
   AcceptedLosses losses;
   std::vector<std::string> warnings;
-  std::string rules_file;
-  std::string build_file;
-  std::string coverage;  // a sentence for the summary, with a space before it, or empty
+  Naming naming;
+  check::Coverage coverage;
+  std::vector<Estimate> estimates;
+  std::string of_baseline;  // sentences for the summary, each with a space before it
+
+  // Why it cannot pass, although nothing fails. Empty where it passes or fails.
+  std::string why_undecided() const;
 };
 
-// A gate never passes by accident: whatever keeps a rule from being judged throws InputError.
+// A gate never passes by accident: whatever keeps a rule from being judged throws InputError, or
+// leaves the answer undecided.
 CheckAnswer answer_check(const CheckInputs& inputs, const Fields& fields, Context& context);
 
 struct NewBaseline {

@@ -21,6 +21,9 @@ std::string tally_of(const check::Diff& diff) {
     }
   }
   parts.push_back(fmt::format("{} unchanged", diff.unchanged));
+  if (diff.undecided > 0) {
+    parts.push_back(fmt::format("{} not compared for launches", diff.undecided));
+  }
   return joined(parts, ", ");
 }
 
@@ -35,18 +38,23 @@ void write_side(JsonWriter& json, std::string_view key, const check::KernelCopy*
 }  // namespace
 
 DiffAnswer answer_diff(const DiffInputs& inputs, const Fields& fields, Context& context) {
-  const ScopeFields given = parse_scope_fields(fields, context);
+  const check::DiffOptions options =
+      parse_rules(inputs.takes_launches ? inputs.rules : std::nullopt, fields, true, context)
+          .against_baseline;
   const read::Build old_build = read_kernels({inputs.before}, inputs.options);
   const read::Build new_build = read_kernels({inputs.after}, inputs.options);
   DiffAnswer answer{.warnings = old_build.warnings,
-                    .build_file = check::shortened(inputs.after.shown_name())};
+                    .naming = {.kernels = {new_build.kernels, std::identity()},
+                               .build_file = check::shortened(inputs.after.shown_name()),
+                               .source_root = inputs.source_root},
+                    .coverage = check::coverage_of(new_build, options.scope, options.launch, options.rules)};
   std::ranges::copy(new_build.warnings, std::back_inserter(answer.warnings));
   std::vector<read::Loss> losses = old_build.losses;
   std::ranges::copy(new_build.losses, std::back_inserter(losses));
   answer.losses = accept_losses(losses, inputs.rules, context);
   warn_of_accepted(answer.losses, answer.warnings);
 
-  answer.diff = check::diff_builds(old_build, new_build, {.scope = given.scope(), .launch = given.launch});
+  answer.diff = check::diff_builds(old_build, new_build, options);
   const check::Diff& diff = answer.diff;
   if (diff.compared == 0 && diff.changes.empty()) {
     throw InputError("kernel", "Neither build has a kernel that matches and that these GPUs load.");
@@ -54,9 +62,7 @@ DiffAnswer answer_diff(const DiffInputs& inputs, const Fields& fields, Context& 
   if (diff.undecided > 0) {
     answer.warnings.push_back(undecided_text(diff));
   }
-  if (diff.spills_unknown > 0) {
-    answer.warnings.push_back(spills_unknown_text(diff));
-  }
+  warn_of_gaps(diff, answer.warnings);
   return answer;
 }
 
@@ -66,23 +72,47 @@ std::string undecided_text(const check::Diff& diff) {
       counted(diff.undecided, "kernel"));
 }
 
-std::string spills_unknown_text(const check::Diff& diff) {
-  return fmt::format(
-      "For {} spills were not compared: only a log of -Xptxas -v has them, and one side is none.",
-      counted(diff.spills_unknown, "kernel"));
+void warn_of_gaps(const check::Diff& diff, std::vector<std::string>& warnings) {
+  if (diff.spills_unknown > 0) {
+    warnings.push_back(fmt::format("For {} spills were not compared, since one side does not have them. {}",
+                                   counted(diff.spills_unknown, "kernel"), read::k_where_spills_are));
+  }
+  if (diff.stack_unknown > 0) {
+    warnings.push_back(fmt::format("For {} the stack was not compared: one side lacks it, or is recursive.",
+                                   counted(diff.stack_unknown, "kernel")));
+  }
+}
+
+std::string pairing_text(const check::Diff& diff) {
+  std::string text;
+  if (diff.by_base_name > 0) {
+    text += fmt::format(" Paired by base name: {}.", grouped(diff.by_base_name));
+  }
+  if (diff.by_family > 0) {
+    text += fmt::format(" Compared by their family's worst: {}.", grouped(diff.by_family));
+  }
+  if (diff.spills_unknown > 0) {
+    text += fmt::format(" Not compared for spills: {}.", grouped(diff.spills_unknown));
+  }
+  if (!diff.gpus_not_compared.empty()) {
+    text += fmt::format(" Nothing was compared on {} for which the old build has no code, such as {}.",
+                        counted(std::ssize(diff.gpus_not_compared), "GPU"), diff.gpus_not_compared.front());
+  }
+  return text;
 }
 
 Report report_of(const DiffAnswer& answer) {
   Report report{.command = "diff",
                 .counts = {.failing = answer.diff.regressions, .harmless = answer.diff.harmless},
                 .warnings = answer.warnings,
-                .build_file = answer.build_file};
+                .naming = answer.naming};
   for (const check::Change& change : answer.diff.changes) {
     report.findings.push_back(&change.finding);
   }
   report.passed = answer.diff.regressions == 0;
-  report.summary = fmt::format("{}: {}.{}{}", report.passed ? "No regression" : "Regressions",
-                               tally_of(answer.diff), omission_text(report), accepted_text(answer.losses));
+  report.summary = fmt::format("{}: {}. {}.{}{}{}", report.passed ? "No regression" : "Regressions",
+                               tally_of(answer.diff), answer.coverage.text(), pairing_text(answer.diff),
+                               omission_text(report), accepted_text(answer.losses));
   return report;
 }
 
@@ -95,10 +125,14 @@ void write_json(JsonWriter& json, const DiffAnswer& answer) {
         json.field(kind, count_of(answer.diff, kind));
       }
     });
+    write_coverage(json, answer.coverage);
     json.field("omitted", report.omitted());
     json.key("changes").objects(answer.diff.changes, [&](const check::Change& change) {
       write_finding(json, change.finding);
       json.field("regression", change.finding.fails);
+      if (change.pairing != check::Pairing::name) {
+        json.field("paired_by", change.pairing == check::Pairing::family ? "family" : "base_name");
+      }
       write_side(json, "old", change.before ? &*change.before : nullptr);
       write_side(json, "new", change.finding.kind == "removed" ? nullptr : &change.finding.about);
     });

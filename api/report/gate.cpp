@@ -8,7 +8,8 @@
 
 namespace warpfit::api {
 
-read::Build read_kernels(const std::vector<read::Input>& files, const read::Options& options) {
+read::Build read_kernels(const std::vector<read::Input>& files, read::Options options) {
+  options.source_lines = true;
   read::Build build = read::read_build(files, options);
   if (build.kernels.empty()) {
     throw read::no_kernel_error(build, files);
@@ -45,6 +46,13 @@ std::string accepted_text(const AcceptedLosses& accepted) {
   }
   return fmt::format(" Not read, as the rules accept: {} of the input.",
                      counted(std::ssize(accepted), "part"));
+}
+
+void write_coverage(JsonWriter& json, const check::Coverage& coverage) {
+  json.key("coverage").object([&] {
+    json.field("kernels", coverage.kernels).field("with_launch", coverage.with_launch());
+    json.field("without_launch", coverage.without_launch).field("assumed", coverage.assumed);
+  });
 }
 
 void write_accepted(JsonWriter& json, const AcceptedLosses& accepted) {

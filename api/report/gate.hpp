@@ -9,13 +9,14 @@
 
 #include "api/json/writer.hpp"
 #include "api/report/rules.hpp"
+#include "core/check/coverage.hpp"
 
 namespace warpfit::api {
 
 using AcceptedLosses = std::vector<check::AcceptedLoss>;
 
-// Throws InputError where there is no kernel.
-read::Build read_kernels(const std::vector<read::Input>& files, const read::Options& options);
+// With their source lines. Throws InputError where there is no kernel.
+read::Build read_kernels(const std::vector<read::Input>& files, read::Options options);
 
 // For a command that applies no rules, and so looks at the file only where there is a loss. Throws InputError
 // unless it accepts them all.
@@ -27,6 +28,9 @@ void warn_of_accepted(const AcceptedLosses& accepted, std::vector<std::string>& 
 
 // A sentence to follow a verdict, with a space before it. Empty where there are none.
 std::string accepted_text(const AcceptedLosses& accepted);
+
+// The member "coverage".
+void write_coverage(JsonWriter& json, const check::Coverage& coverage);
 
 // The member "losses".
 void write_accepted(JsonWriter& json, const AcceptedLosses& accepted);

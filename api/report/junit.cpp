@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <unordered_map>
+
 #include "api/report/report.hpp"
 #include "core/util/utf8.hpp"
 #include "core/util/work_budget.hpp"
@@ -36,11 +38,17 @@ std::string as_junit(const Report& report) {
   int tests = 0;
   int failures = 0;
   int skipped = 0;
+  std::unordered_map<std::string, int> uses;
   const auto add = [&](std::string_view group, std::string_view name, std::string_view content) {
     check_budget();
     ++tests;
-    cases += fmt::format("    <testcase classname=\"warpfit.{}\" name=\"{}\">{}</testcase>\n", group,
-                         escaped(name), content);
+    // GitLab drops a case whose name an earlier one has.
+    std::string unique = escaped(name);
+    for (const std::string first = unique; !uses.try_emplace(unique, 2).second;) {
+      unique = fmt::format("{} ({})", first, uses[first]++);
+    }
+    cases += fmt::format("    <testcase classname=\"warpfit.{}\" name=\"{}\">{}</testcase>\n", group, unique,
+                         content);
   };
   for (const check::Finding* finding : report.findings) {
     std::string text;
@@ -56,7 +64,7 @@ std::string as_junit(const Report& report) {
       ++skipped;
       content = fmt::format(R"(<skipped message="{}"/>{})", escaped(finding->allowed), content);
     }
-    add(finding->kind, fmt::format("{} [{}]", finding->kernel().demangled, finding->where()), content);
+    add(finding->kind, fmt::format("{} [{}]", report.subject_of(*finding), finding->where()), content);
   }
   if (report.omitted() > 0) {
     // Viewers show tests and little else, so one test stands for what is left out, and fails if any of it
@@ -71,6 +79,12 @@ std::string as_junit(const Report& report) {
     }
     add(report.command, "findings that are not listed", content);
   }
+  if (report.is_undecided) {
+    ++failures;
+    add(report.command, "checks that cannot be answered",
+        fmt::format(R"(<failure type="undecided" message="{}">{}</failure>)", escaped(report.summary),
+                    escaped(joined(report.warnings, " "))));
+  }
   for (const check::RuleResult& rule : report.rules) {
     if (rule.violations == 0) {
       add("rule", rule.name, "");
@@ -83,11 +97,13 @@ std::string as_junit(const Report& report) {
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites tests="{0}" failures="{1}" errors="0">
   <testsuite name="warpfit {3}" tests="{0}" failures="{1}" errors="0" skipped="{2}">
-{4}    <system-err>{5}</system-err>
+{4}    <system-out>{6}</system-out>
+    <system-err>{5}</system-err>
   </testsuite>
 </testsuites>
 )",
-                     tests, failures, skipped, report.command, cases, escaped(joined(report.warnings, " ")));
+                     tests, failures, skipped, report.command, cases, escaped(joined(report.warnings, " ")),
+                     escaped(report.summary));
 }
 
 }  // namespace warpfit::api

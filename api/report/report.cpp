@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/util/error.hpp"
 #include "core/util/utf8.hpp"
@@ -66,6 +67,35 @@ std::string_view label_of(const Finding& finding) {
 
 }  // namespace
 
+std::string Report::subject_of(const Finding& finding) const {
+  const std::string name = read::fitted_name(naming.kernels.of(finding.kernel()));
+  if (finding.others.count > 0) {
+    return fmt::format("{} and {} more", name, grouped(finding.others.count));
+  }
+  return name + read::configuration_text(finding.about.use());
+}
+
+std::optional<read::SourceLine> Report::place_of(const Finding& finding) const {
+  const auto& map = finding.kernel().source_map;
+  // The worst line may lie in a library's header.
+  for (const auto& line :
+       {finding.source_line(), finding.worst_line && map ? map->definition : std::nullopt}) {
+    if (!line) {
+      continue;
+    }
+    const std::filesystem::path path = std::filesystem::path(line->file).lexically_normal();
+    const bool has_root = !naming.source_root.empty() && path.is_absolute();
+    const std::string shown = has_root ? path.lexically_relative(naming.source_root) : path;
+    if (!has_root || !shown.starts_with("../") || (map && line == map->definition)) {
+      return read::SourceLine{shown.starts_with("../") ? path.string() : shown, line->line};
+    }
+  }
+  if (finding.rule_line > 0) {
+    return read::SourceLine{naming.rules_file, finding.rule_line};
+  }
+  return std::nullopt;
+}
+
 const ReportFormat& find_report_format(std::string_view name) {
   const auto* format = std::ranges::find(k_formats, lower(name), &ReportFormat::name);
   if (format == std::end(k_formats)) {
@@ -122,20 +152,31 @@ std::vector<std::string> lines_of(const Finding& finding) {
 }
 
 std::string as_text(const Report& report) {
+  // One more template parameter renames hundreds of kernels.
+  constexpr Int k_most_renamed = 3;
+  Int renamed = 0;
   std::string out;
   for (const Finding* finding : report.findings) {
     check_budget();
+    if (finding->is_only_renamed && ++renamed > k_most_renamed) {
+      continue;
+    }
     // Editors and build tools jump to file:line.
-    const std::string place =
-        finding->rule_line > 0 ? fmt::format("{}:{}: ", report.rules_file, finding->rule_line) : "";
-    out += printable(fmt::format("{}{}{}: {}{}", place, label_of(*finding), kind_in_words(*finding),
-                                 finding->kernel().demangled, finding->on_where()));
-    if (finding->kind != "added" && finding->kind != "removed") {
+    const std::optional<read::SourceLine> place =
+        finding->rule_line > 0 ? read::SourceLine{report.naming.rules_file, finding->rule_line}
+                               : report.place_of(*finding);
+    out += printable(fmt::format("{}{}{}: {}{}", place ? place->text() + ": " : "", label_of(*finding),
+                                 kind_in_words(*finding), report.subject_of(*finding), finding->on_where()));
+    if (finding->kind != "removed") {
       for (const std::string& line : lines_of(*finding)) {
         out.append("\n    ").append(printable(line));
       }
     }
     out += '\n';
+  }
+  if (renamed > k_most_renamed) {
+    out += fmt::format("{} more changed only their names. The other formats list them.\n",
+                       grouped(renamed - k_most_renamed));
   }
   for (const std::string& warning : report.warnings) {
     out.append("warning: ").append(printable(warning)).append("\n");
@@ -163,7 +204,7 @@ std::string as_markdown(const Report& report) {
     const char* weight = finding->fails ? "**" : "";
     std::string item =
         fmt::format("- {0}{1}{0}: {2}{3}\n", weight, markdown_text(kind_in_words(*finding)),
-                    markdown_code(finding->kernel().demangled), markdown_text(finding->on_where()));
+                    markdown_code(report.subject_of(*finding)), markdown_text(finding->on_where()));
     for (const std::string& line : lines_of(*finding)) {
       item += fmt::format("  - {}\n", markdown_text(line));
     }
@@ -180,18 +221,29 @@ std::string as_markdown(const Report& report) {
 
 std::string as_github(const Report& report) {
   std::string out;
-  // This comes first, since GitHub shows only the first few annotations of a kind.
-  if (report.omitted() > 0) {
-    out += fmt::format("::warning title=warpfit::{}\n", workflow_escaped(report.summary, false));
+  // GitHub shows this many annotations of each level for a step, so what tells of a cut comes first.
+  constexpr Int k_most_annotations = 10;
+  const Int errors = report.counts.failing;
+  const Int notices = report.counts.all() - errors;
+  if (std::max({errors, notices, std::ssize(report.warnings)}) > k_most_annotations || report.omitted() > 0) {
+    out += fmt::format(
+        "::warning title=warpfit::{} GitHub shows only the first {} annotations of each level, and there are "
+        "{}, {} "
+        "and {}. The step's log and the job summary have more.\n",
+        workflow_escaped(report.summary, false), k_most_annotations, counted(errors, "error"),
+        counted(std::ssize(report.warnings), "warning"), counted(notices, "notice"));
+  }
+  if (report.is_undecided) {
+    out += fmt::format("::error title=warpfit::{}\n", workflow_escaped(report.summary, false));
   }
   for (const Finding* finding : report.findings) {
     check_budget();
     out += finding->fails ? "::error " : "::notice ";
-    if (finding->rule_line > 0) {
-      out += fmt::format("file={},line={},", workflow_escaped(report.rules_file, true), finding->rule_line);
+    if (const auto place = report.place_of(*finding)) {
+      out += fmt::format("file={},line={},", workflow_escaped(place->file, true), place->line);
     }
     out += fmt::format("title={}::{}", workflow_escaped("warpfit: " + kind_in_words(*finding), true),
-                       workflow_escaped(finding->kernel().demangled + finding->on_where(), false));
+                       workflow_escaped(report.subject_of(*finding) + finding->on_where(), false));
     for (const std::string& line : lines_of(*finding)) {
       out.append("%0A").append(workflow_escaped(line, false));
     }

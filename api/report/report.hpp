@@ -9,6 +9,7 @@
 
 #include "api/query/fields.hpp"
 #include "core/check/rules.hpp"
+#include "core/read/names/short_names.hpp"
 
 namespace warpfit::api {
 
@@ -20,18 +21,30 @@ struct FindingCounts {
   Int all() const { return failing + allowed + harmless; }
 };
 
+// How a report refers to the user's kernels and files.
+struct Naming {
+  read::ShortNames kernels;
+  std::string rules_file;   // where a finding with a rule_line is shown
+  std::string build_file;   // where any other is
+  std::string source_root;  // the project's folder, or empty. Source lines outside it are not pointed at.
+};
+
 struct Report {
   std::string_view command;
   FindingCounts counts;  // also of those that are not listed
   bool passed = true;
+  bool is_undecided = false;  // nothing fails, and it cannot pass either
   std::string summary;
   std::vector<const check::Finding*> findings;
   std::vector<check::RuleResult> rules;
   std::vector<std::string> warnings;
-  std::string rules_file;  // where a finding with a rule_line is shown
-  std::string build_file;  // where any other is
+  Naming naming;
 
   Int omitted() const { return counts.all() - std::ssize(findings); }
+  // The kernel's short name, its configuration, and how many more the finding stands for.
+  std::string subject_of(const check::Finding& finding) const;
+  // The kernel's source where that is known, and else its rule. A path in the project is relative.
+  std::optional<read::SourceLine> place_of(const check::Finding& finding) const;
 };
 
 struct ReportFormat {

@@ -18,7 +18,7 @@ struct ScopeFields {
   std::vector<std::string> patterns;
   check::GpuList gpus;
   std::optional<Int> sm_count;
-  model::StatedLaunch launch;
+  check::RuleLaunch launch;
 
   ScopeFields with_defaults(const ScopeFields& defaults) const;
   check::Scope scope() const;
@@ -33,6 +33,7 @@ struct Requirements {
   std::optional<Int> max_spill_bytes;
   std::optional<Int> max_stack_bytes;
   std::optional<check::CodeWanted> code;
+  std::optional<check::Trust> least_trust;
 
   Requirements with_defaults(const Requirements& defaults) const;
   bool empty() const { return *this == Requirements(); }
@@ -40,18 +41,21 @@ struct Requirements {
 };
 
 const FieldSpecs& scope_fields();
-// scope_fields(), and what a rule can require.
+const FieldSpecs& growth_fields();
+// Both of those, and what a rule can require.
 const FieldSpecs& rule_fields();
 
 // These pass over other names, and throw InputError on a bad value.
 ScopeFields parse_scope_fields(const Fields& fields, Context& context);
 Requirements parse_requirements(const Fields& fields);
+check::GrowthLimits parse_growth_limits(const Fields& fields);
 
 constexpr char k_nothing_to_check[] =
     "There is nothing to check. Give rules or a baseline, or require something: gpu, block, min_occupancy, "
     "max_registers or no_spills.";
 
 // Throws InputError for a rule that would check nothing.
-check::Rule make_rule(const ScopeFields& scope, const Requirements& required);
+check::Rule make_rule(const ScopeFields& scope, const Requirements& required,
+                      const check::GrowthLimits& growth = {});
 
 }  // namespace warpfit::api

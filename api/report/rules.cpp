@@ -21,6 +21,7 @@ using check::Section;
 struct RuleFields {
   ScopeFields scope;
   Requirements required;
+  check::GrowthLimits growth;
 };
 
 // A default is written once and taken by every rule, and "all" stands for dozens of GPUs, so the size of a
@@ -63,7 +64,7 @@ class ScopeTotals {
 };
 
 RuleFields parse_rule_fields(const Fields& fields, Context& context) {
-  return {parse_scope_fields(fields, context), parse_requirements(fields)};
+  return {parse_scope_fields(fields, context), parse_requirements(fields), parse_growth_limits(fields)};
 }
 
 // Throws InputError for a key that `specs` lacks.
@@ -100,7 +101,7 @@ Rule parse_rule(const Section& section, const ScopeFields& defaults, ScopeTotals
   static const FieldSpecs specs = merged(rule_fields(), {{"name"}});
   const Fields fields = fields_of(section, specs);
   const RuleFields own = parse_rule_fields(fields, context);
-  Rule rule = make_rule(own.scope.with_defaults(defaults), own.required);
+  Rule rule = make_rule(own.scope.with_defaults(defaults), own.required, own.growth);
   totals.add(rule.scope);
   if (const auto name = find_field(fields, "name")) {
     rule.name = *name;
@@ -110,9 +111,9 @@ Rule parse_rule(const Section& section, const ScopeFields& defaults, ScopeTotals
 }
 
 std::vector<std::string> parse_allowed_kinds(const Fields& fields) {
-  const std::vector<std::string> known{
-      "launches",  "min_occupancy", "min_blocks",        "max_registers",     "max_spills",
-      "max_stack", "has_code",      "stopped_launching", "occupancy_dropped", "began_to_spill"};
+  std::vector<std::string> known{"launches",      "launch_known", "min_occupancy", "min_blocks",
+                                 "max_registers", "max_spills",   "max_stack",     "has_code"};
+  known.insert(known.end(), check::k_regression_kinds.begin(), check::k_regression_kinds.end());
   std::vector<std::string> kinds = find_list(fields, "allow");
   std::ranges::replace(kinds, "no_spills", "max_spills");
   for (const std::string& kind : kinds) {
@@ -192,13 +193,23 @@ RuleSet parse_rules(const std::optional<NamedText>& file, const Fields& fields, 
       parsed.top, name, [&] { return parse_rule_fields(fields_of(parsed.top, rule_fields()), context); });
   const RuleFields of_request = parse_rule_fields(fields, context);
   const RuleFields top{of_request.scope.with_defaults(of_file.scope),
-                       of_request.required.with_defaults(of_file.required)};
+                       of_request.required.with_defaults(of_file.required),
+                       of_request.growth.with_defaults(of_file.growth)};
 
-  RuleSet set{.against_baseline = {.scope = top.scope.scope(), .launch = top.scope.launch}};
+  RuleSet set{
+      .against_baseline = {.scope = top.scope.scope(), .launch = top.scope.launch, .growth = top.growth}};
   ScopeTotals totals(top.scope.gpus);
   totals.add(set.against_baseline.scope);
-  const bool implies_rule = !top.scope.gpus.empty() || top.scope.launch.has("block");
-  const bool top_is_a_rule = !top.required.empty() || (implies_rule && parsed.rules.empty() && !has_baseline);
+  const bool implies_rule = !top.scope.gpus.empty() || top.scope.launch.has_block();
+  // These two keys can also switch something off.
+  Requirements switched_on = top.required;
+  if (switched_on.least_trust == check::Trust::guess) {
+    switched_on.least_trust.reset();
+  }
+  if (switched_on.launches == false) {
+    switched_on.launches.reset();
+  }
+  const bool top_is_a_rule = !switched_on.empty() || (implies_rule && parsed.rules.empty() && !has_baseline);
   if (top_is_a_rule && file && of_request.required.empty()) {
     set.rules.push_back(at_lines(parsed.top, name, [&] { return make_rule(top.scope, top.required); }));
     set.rules.back().line = 1;
@@ -206,9 +217,14 @@ RuleSet parse_rules(const std::optional<NamedText>& file, const Fields& fields, 
     set.rules.push_back(make_rule(top.scope, top.required));
   }
   if (!(top_is_a_rule && set.rules.back().needs_launch()) && top.required.launches != false) {
-    set.for_recorded = check::rule_for_recorded(top.scope.scope());
-    set.for_recorded->launch = top.scope.launch;
-    set.for_recorded->code = top_is_a_rule ? check::CodeWanted::not_required : check::CodeWanted::any;
+    Rule& recorded = set.unasked.emplace_back(check::rule_for(check::Subject::recorded, top.scope.scope()));
+    recorded.launch = top.scope.launch;
+    recorded.code = top_is_a_rule ? check::CodeWanted::not_required : check::CodeWanted::any;
+    // Beside a baseline, the comparison judges these.
+    if (!has_baseline) {
+      Rule& implied = set.unasked.emplace_back(check::rule_for(check::Subject::implied, top.scope.scope()));
+      implied.launch = parsed.rules.empty() ? top.scope.launch : check::RuleLaunch();
+    }
   }
   for (const Section& section : parsed.rules) {
     set.rules.push_back(
@@ -217,6 +233,11 @@ RuleSet parse_rules(const std::optional<NamedText>& file, const Fields& fields, 
   set.exceptions = parse_exceptions(parsed, name, totals, context);
   if (has_baseline) {
     set.against_baseline.rules = set.rules;
+  } else if (top.growth.pins() ||
+             std::ranges::any_of(set.rules, [](const Rule& rule) { return rule.growth.pins(); })) {
+    throw InputError(
+        "baseline",
+        "max_register_growth and max_stack_growth compare with an earlier build. Give one as the baseline.");
   }
   return set;
 }

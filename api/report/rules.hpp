@@ -20,10 +20,10 @@ struct NamedText {
 };
 
 struct RuleSet {
-  std::vector<check::Rule> rules;           // may be none, for a baseline or a recording to be checked alone
-  std::optional<check::Rule> for_recorded;  // one more, where the input has recorded launches
+  std::vector<check::Rule> rules;    // may be none, for a baseline or a recording to be checked alone
+  std::vector<check::Rule> unasked;  // each is one more, where the input has launches of its subject
   std::vector<check::Exception> exceptions;
-  check::DiffOptions against_baseline;
+  check::DiffOptions against_baseline;  // its scope and launch are those of the top level
 };
 
 NamedText read_rules(const read::Input& file);

@@ -191,7 +191,7 @@ RunAnswer answer_run(const RunInput& input, const Fields& fields, Context& conte
   }
   for (const model::Gpu& gpu : gpus) {
     check::Exceptions none;
-    const check::Rule rule = check::rule_for_recorded({.gpus = {gpu}});
+    const check::Rule rule = check::rule_for(check::Subject::recorded, {.gpus = {gpu}});
     answer.outlooks.push_back({gpu.name, check::apply_rules(answer.recording, {rule}, none)});
   }
   return answer;

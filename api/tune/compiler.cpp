@@ -1,44 +1,25 @@
 #include "api/tune/compiler.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 
 #include "core/read/read.hpp"
+#include "core/util/decode.hpp"
+#include "core/util/files.hpp"
 
 namespace warpfit::api {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+constexpr std::size_t k_most_ptx_bytes = std::size_t{1} << 30U;
 
-std::string find_tool(const std::string& name) {
-  std::vector<std::string> folders;
-  const std::string path = variable("PATH");
-  for (const std::string_view folder : split(path, ":")) {
-    folders.emplace_back(folder);
-  }
-  for (const std::string& home :
-       {variable("CUDA_PATH"), variable("CUDA_HOME"), std::string("/usr/local/cuda")}) {
-    if (!home.empty()) {
-      folders.push_back(home + "/bin");
-    }
-  }
-  for (const std::string& folder : folders) {
-    if (std::string tool = fs::path(folder) / name; access(tool.c_str(), X_OK) == 0) {
-      return tool;
-    }
+std::string require_tool(const std::string& name) {
+  if (auto tool = find_tool(name)) {
+    return *tool;
   }
   throw InputError(
       "",
@@ -53,41 +34,6 @@ bool has_flag(const std::vector<std::string>& flags, std::initializer_list<std::
   });
 }
 
-// Both outputs go to `log`. Gives whether it succeeded.
-bool run(std::vector<std::string> command, const std::string& log) {
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) {
-    words.push_back(word.data());
-  }
-  words.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  const int fault = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (fault != 0) {
-    throw InputError("", fmt::format("Cannot start {}: {}.", command[0], std::strerror(fault)));
-  }
-  int status = 0;
-  return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
-}
-
-std::string start_of(const std::string& log) {
-  constexpr int k_most_lines = 40;
-  std::ifstream file(log);
-  std::vector<std::string> lines;
-  for (std::string line; lines.size() < k_most_lines && std::getline(file, line);) {
-    if (!line.starts_with("ptxas info") && line.find("bytes stack frame") == std::string::npos) {
-      lines.push_back(line);
-    }
-  }
-  return joined(lines, "\n");
-}
-
 // PTX for an `a` target compiles for nothing else.
 model::Target target_for_ptx(const std::string& file, const model::Gpu& gpu) {
   const read::Build build = read::read_build({{file}});
@@ -97,12 +43,68 @@ model::Target target_for_ptx(const std::string& file, const model::Gpu& gpu) {
   return build.kernels.front().on(gpu).target();
 }
 
+// A project that builds sm_90a needs its instructions.
+model::Target target_for_source(const BuildFlags& build, const model::Gpu& gpu) {
+  model::Target target = gpu.target();
+  for (const char suffix : {'a', 'f'}) {
+    const std::string ending = fmt::format("_{}{}", target.capability.number(), suffix);
+    if (target.suffix == 0 && std::ranges::any_of(build.targets, [&](const std::string& each) {
+          return each.find(ending) != npos;
+        })) {
+      target.suffix = suffix;
+    }
+  }
+  return target;
+}
+
+// With -x cu, nvcc would take PTX for C++.
+std::vector<std::string> without_language(std::vector<std::string> flags) {
+  std::erase_if(flags,
+                [](const std::string& flag) { return flag.starts_with("-x=") || flag.starts_with("--x="); });
+  if (const auto flag = std::ranges::find(flags, "-x"); flag != flags.end()) {
+    flags.erase(flag, std::min(flag + 1, flags.end() - 1) + 1);
+  }
+  return flags;
+}
+
+std::string macros_for(const FileSetting& setting) {
+  if (setting.maxnreg) {
+    return fmt::format("#undef __maxnreg__\n#define __maxnreg__(...) __attribute__((maxnreg({})))\n",
+                       *setting.maxnreg);
+  }
+  // A function takes the first argument, since a macro would split it at the commas of a template.
+  return fmt::format(
+      "__host__ __device__ constexpr int warpfit_first(int first, int = 0, int = 0) {{ return first; }}\n"
+      "#undef __launch_bounds__\n#define __launch_bounds__(...) __attribute__((launch_bounds({}, {})))\n",
+      setting.bound_threads ? std::to_string(*setting.bound_threads) : "warpfit_first(__VA_ARGS__)",
+      setting.bound_blocks.value());
+}
+
+std::vector<std::string> with_cap(std::vector<std::string> command, const FileSetting& setting) {
+  if (setting.maxrregcount) {
+    command.push_back(fmt::format("-maxrregcount={}", *setting.maxrregcount));
+  }
+  return command;
+}
+
 }  // namespace
 
-Compiler::Compiler(const std::string& file, const model::Gpu& gpu, const std::vector<std::string>& flags) {
+FileSetting FileSetting::for_choice(const check::Choice& choice, const read::Kernel& as_written) {
+  if (choice.bounds && (as_written.max_threads || as_written.required_threads)) {
+    const bool keeps_threads =
+        as_written.max_threads.value_or(choice.bounds->threads) == choice.bounds->threads;
+    return {.bound_blocks = choice.bounds->blocks,
+            .bound_threads = keeps_threads ? std::nullopt : std::optional(choice.bounds->threads)};
+  }
+  return choice.is_maxnreg ? FileSetting{.maxnreg = choice.cap} : FileSetting{.maxrregcount = choice.cap};
+}
+
+Compiler::Compiler(const std::string& file, const model::Gpu& gpu, const BuildFlags& build)
+    : m_directory(build.directory) {
+  std::vector<std::string> flags = build.flags;
   const std::string extension = lower(fs::path(file).extension().string());
   const bool is_ptx = extension == ".ptx";
-  if (!is_ptx && extension != ".cu") {
+  if (!is_ptx && extension != ".cu" && build.database.empty()) {
     throw InputError("", fmt::format("tune compiles a .cu or a .ptx file, not {}.", in_quotes(file)));
   }
   if (access(file.c_str(), R_OK) != 0) {
@@ -112,57 +114,54 @@ Compiler::Compiler(const std::string& file, const model::Gpu& gpu, const std::ve
           flags, [](const std::string& flag) { return flag.find("maxrregcount") != std::string::npos; })) {
     throw InputError("", "tune sets -maxrregcount itself. Leave it out of the flags.");
   }
-  if (is_ptx) {
-    m_command = {find_tool("ptxas"), "-v"};
-  } else {
-    m_command = {find_tool("nvcc"), "-Xptxas=-v", "-cubin"};
-  }
-  const model::Target target = is_ptx ? target_for_ptx(file, gpu) : gpu.target();
+  const std::string tool = require_tool(is_ptx ? "ptxas" : "nvcc");
   if (!has_flag(flags, {"-arch", "--gpu-architecture", "--gpu-name", "-gencode", "--generate-code"})) {
-    m_command.push_back("-arch=" + target.name());
+    flags.push_back("-arch=" + (is_ptx ? target_for_ptx(file, gpu) : target_for_source(build, gpu)).name());
   }
-  m_command.insert(m_command.end(), flags.begin(), flags.end());
-
-  m_folder = fs::temp_directory_path() / "warpfit-tune-XXXXXX";
-  if (mkdtemp(m_folder.data()) == nullptr) {
-    throw InputError("", fmt::format("Cannot make a temporary folder: {}.", std::strerror(errno)));
+  flags.insert(flags.begin(), tool);
+  m_to_cubin = without_language(flags);
+  if (is_ptx) {
+    m_to_cubin.emplace_back("-v");
+    m_ptx[{}] = to_utf8(read_file("", file, k_most_ptx_bytes));
+  } else {
+    m_to_cubin.insert(m_to_cubin.end(), {"-Xptxas=-v", "-cubin"});
+    m_to_ptx = std::move(flags);
+    add_source(file);
   }
-  add_source(file, is_ptx);
 }
 
-void Compiler::add_source(const std::string& file, bool is_ptx) {
+void Compiler::add_source(const std::string& file) {
   // nvcc hands paths to a shell of its own, so one with characters that are special there gets a plain alias.
   const fs::path path = fs::absolute(file);
-  if (is_ptx || path.string().find_first_of("$`\"\\,\n") == std::string::npos) {
-    m_command.push_back(path);
+  if (path.string().find_first_of("$`\"\\,\n") == std::string::npos) {
+    m_to_ptx.push_back(path);
   } else {
-    fs::create_directory_symlink(path.parent_path(), m_folder + "/include");
-    fs::copy_file(path, m_folder + "/kernel.cu");
-    m_command.insert(m_command.end(), {"-I" + m_folder + "/include", m_folder + "/kernel.cu"});
+    fs::create_directory_symlink(path.parent_path(), m_workshop.path_of("include"));
+    fs::copy_file(path, m_workshop.path_of("kernel.cu"));
+    m_to_ptx.insert(m_to_ptx.end(), {"-I" + m_workshop.path_of("include"), m_workshop.path_of("kernel.cu")});
   }
 }
 
-Compiler::~Compiler() {
-  std::error_code ignored;
-  fs::remove_all(m_folder, ignored);
+const std::string& Compiler::ptx_for(const FileSetting& setting) {
+  if (m_to_ptx.empty()) {
+    return m_ptx.at({});
+  }
+  if (!m_ptx.contains(setting)) {
+    std::vector<std::string> command = with_cap(m_to_ptx, setting);
+    if (setting.maxnreg || setting.bound_blocks) {
+      command.insert(command.end(), {"-include", m_workshop.write("setting.h", macros_for(setting))});
+    }
+    command.insert(command.end(), {"-ptx", "-o", m_workshop.path_of("front.ptx")});
+    m_workshop.run(std::move(command), m_directory);
+    m_ptx[setting] = read_file("", m_workshop.path_of("front.ptx"), k_most_ptx_bytes);
+  }
+  return m_ptx.at(setting);
 }
 
-std::vector<read::Kernel> Compiler::compile(std::optional<Int> register_cap) const {
-  const std::string stem = fmt::format("{}/cap{}", m_folder, register_cap.value_or(0));
-  std::vector<std::string> command = m_command;
-  command.insert(command.end(), {"-o", stem + ".cubin"});
-  if (register_cap) {
-    command.push_back(fmt::format("-maxrregcount={}", *register_cap));
-  }
-  if (!run(command, stem + ".log")) {
-    throw InputError(
-        "", fmt::format("{} failed:\n{}", fs::path(command[0]).filename().string(), start_of(stem + ".log")));
-  }
-  std::vector<read::Kernel> kernels =
-      read::read_build({{stem + ".cubin", "cubin"}, {stem + ".log", "log"}}).kernels;
-  std::erase_if(kernels,
-                [](const read::Kernel& kernel) { return !kernel.has_origin(read::OriginKind::cubin); });
-  return kernels;
+std::vector<read::Kernel> Compiler::compile(const FileSetting& setting, const PtxEdits& edits) {
+  std::vector<std::string> command = with_cap(m_to_cubin, setting);
+  command.push_back(m_workshop.write("edited.ptx", edited_ptx(ptx_for(setting), edits)));
+  return m_workshop.compile(std::move(command), m_directory);
 }
 
 }  // namespace warpfit::api

@@ -1,32 +1,47 @@
 #pragma once
 
-// The one place where warpfit runs a compiler, for tune.hpp.
+// Compiles one file for one GPU again and again, for tune.hpp.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/read/build.hpp"
+#include "api/tune/compile_commands.hpp"
+#include "api/tune/ptx_edits.hpp"
+#include "api/tune/tools.hpp"
 
 namespace warpfit::api {
 
-// Compiles one .cu file with nvcc, or one .ptx file with ptxas, in a temporary folder and through no shell.
+// What holds for a whole file in one compile. nvcc's front end heeds a cap too, so editing the PTX of a .cu
+// file would give other spills than editing its source does. The two attributes are macros, and are defined
+// anew.
+struct FileSetting {
+  std::optional<Int> maxrregcount;
+  std::optional<Int> maxnreg;
+  std::optional<Int> bound_blocks;
+  std::optional<Int> bound_threads;  // nullopt keeps each kernel's own
+
+  static FileSetting for_choice(const check::Choice& choice, const read::Kernel& as_written);
+  auto operator<=>(const FileSetting&) const = default;
+};
+
 // Throws InputError, with the compiler's own words where it fails.
 class Compiler {
  public:
-  Compiler(const std::string& file, const model::Gpu& gpu, const std::vector<std::string>& flags);
-  ~Compiler();
-  Compiler(const Compiler&) = delete;
-  Compiler& operator=(const Compiler&) = delete;
+  Compiler(const std::string& file, const model::Gpu& gpu, const BuildFlags& build);
 
-  // The cubin's kernels, with the spill counts of the log.
-  std::vector<read::Kernel> compile(std::optional<Int> register_cap) const;
+  std::vector<read::Kernel> compile(const FileSetting& setting, const PtxEdits& edits);
 
  private:
-  void add_source(const std::string& file, bool is_ptx);
+  void add_source(const std::string& file);
+  const std::string& ptx_for(const FileSetting& setting);
 
-  std::string m_folder;
-  std::vector<std::string> m_command;
+  Workshop m_workshop;
+  std::string m_directory;
+  std::vector<std::string> m_to_ptx;  // empty for a .ptx file
+  std::vector<std::string> m_to_cubin;
+  std::map<FileSetting, std::string> m_ptx;
 };
 
 }  // namespace warpfit::api

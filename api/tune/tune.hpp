@@ -1,7 +1,7 @@
 #pragma once
 
-// `warpfit tune`: compiles a file with each register cap that would gain a block, and says what each costs.
-// It runs a program, so it has no route.
+// `warpfit tune`: compiles a file with each launch bound or register cap that is worth a try, and says what
+// each costs. It runs a program, so it has no route.
 
 #include <functional>
 #include <string>
@@ -14,23 +14,35 @@
 
 namespace warpfit::api {
 
+constexpr FieldSpec k_compile_commands_field{"compile_commands", FieldType::text,
+                                             "Take the file's flags from this compile_commands.json, or its "
+                                             "folder (default, with no flags: . or build)"};
+
 struct TuneInput {
   std::vector<std::string> files;  // more than one is an error
   std::vector<std::string> compiler_flags;
-  std::function<void(Int cap)> before_compile;  // may be empty
+  std::function<void(const std::string& what)> before_compile;  // may be empty
 };
 
 struct TunedKernel {
-  model::Launch launch;              // without a cap
-  std::vector<check::Trial> trials;  // the first is without a cap
+  model::Launch launch;                     // as it is written
+  std::vector<check::Trial> trials;         // the first is as it is written
+  std::vector<check::Trial> shared_trials;  // with spills in shared memory
   std::vector<model::Note> notes;
+
+  const read::Kernel& kernel() const { return trials.front().kernel; }
+};
+
+struct TunedGpu {
+  model::Gpu gpu;
+  std::vector<TunedKernel> kernels;
 };
 
 struct TuneAnswer {
-  model::Gpu gpu;
-  std::vector<TunedKernel> kernels;
+  std::vector<TunedGpu> gpus;
+  std::vector<model::Note> notes;
 
-  // Whether each kernel launches with some cap, or with none.
+  // Whether each kernel launches in some way, on each GPU.
   bool all_launch() const;
 };
 

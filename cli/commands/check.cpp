@@ -1,14 +1,17 @@
 // The commands for a build: check, diff and tune.
 
-#include <fmt/core.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "api/report/diff.hpp"
+#include "api/report/starter_rules.hpp"
 #include "cli/commands/command.hpp"
 #include "cli/output_file.hpp"
 #include "cli/print/progress.hpp"
 #include "cli/print/terminal.hpp"
 #include "cli/print/tune.hpp"
+#include "core/util/utf8.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -34,7 +37,18 @@ ExitStatus conclude(const Answer& answer, const api::ReportFormat& format) {
                  styled(report.passed ? Style::good : Style::bad, report.summary));
   }
   print(text);
+  if (report.is_undecided) {
+    return ExitStatus::cannot_answer;
+  }
   return report.passed ? ExitStatus::fine : ExitStatus::no;
+}
+
+// Where reports' paths start. GitHub takes them from the checkout, whatever a step's own folder.
+std::string source_root(const api::ReportFormat& format) {
+  const char* checkout = std::getenv("GITHUB_WORKSPACE");
+  std::error_code ignored;
+  return checkout != nullptr && format.name != "text" ? checkout
+                                                      : std::filesystem::current_path(ignored).string();
 }
 
 // The file that --rules names, or else warpfit.toml if `use_default` and there is one.
@@ -83,9 +97,19 @@ ExitStatus check(const Invocation& invocation, api::Context& context) {
     return find_field(invocation.fields, spec.name).has_value();
   };
   const bool has_own_checks = is_given({"baseline"}) || std::ranges::any_of(api::rule_fields(), is_given);
+  const bool is_init = api::find_flag(invocation.fields, "init");
   api::CheckInputs inputs{.files = read::inputs_at(invocation.files),
-                          .rules = rules_of(invocation, !has_own_checks),
-                          .options = options_with_progress()};
+                          .rules = rules_of(invocation, !has_own_checks && !is_init),
+                          .options = options_with_progress(),
+                          .source_root = source_root(format),
+                          .may_run_ptxas = api::find_flag(invocation.fields, "estimate", true)};
+  if (is_init) {
+    if (is_given({"baseline"}) || is_given({"save_baseline"}) || format.name != "text") {
+      throw InputError("init", "--init prints a rules file, and goes only with --gpu and --kernel.");
+    }
+    print(api::starter_rules(inputs, invocation.fields, context));
+    return ExitStatus::fine;
+  }
   if (const auto path = find_field(invocation.fields, "save_baseline")) {
     // Whoever names rules that accept no loss expects them to be checked.
     const bool expects_rules =
@@ -98,7 +122,15 @@ ExitStatus check(const Invocation& invocation, api::Context& context) {
   if (const auto path = find_field(invocation.fields, "baseline")) {
     inputs.baseline = read::Input{std::string(*path)};
   }
-  return conclude(api::answer_check(inputs, invocation.fields, context), format);
+  const api::CheckAnswer answer = api::answer_check(inputs, invocation.fields, context);
+  const ExitStatus status = conclude(answer, format);
+  if (const std::string why = answer.why_undecided();
+      !why.empty() && (format.name != "text" || isatty(STDOUT_FILENO) == 0)) {
+    for (const std::string_view line : split(why, "\n")) {
+      print_to_stderr("warpfit: " + printable(line) + "\n");
+    }
+  }
+  return status;
 }
 
 ExitStatus diff(const Invocation& invocation, api::Context& context) {
@@ -106,17 +138,19 @@ ExitStatus diff(const Invocation& invocation, api::Context& context) {
   if (invocation.files.size() != 2) {
     throw InputError("", "diff takes two builds, logs or saved answers: warpfit diff OLD NEW");
   }
-  const api::DiffInputs inputs{
-      {invocation.files[0]}, {invocation.files[1]}, rules_of(invocation, true), options_with_progress()};
+  const api::DiffInputs inputs{{invocation.files[0]},
+                               {invocation.files[1]},
+                               rules_of(invocation, true),
+                               options_with_progress(),
+                               find_field(invocation.fields, "rules").has_value(),
+                               source_root(format)};
   return conclude(api::answer_diff(inputs, invocation.fields, context), format);
 }
 
 ExitStatus tune(const Invocation& invocation, api::Context& context) {
   api::TuneInput input{invocation.files, invocation.passthrough};
   if (isatty(STDERR_FILENO) != 0) {
-    input.before_compile = [](Int cap) {
-      print_to_stderr(fmt::format("Compiling with -maxrregcount={}\n", cap));
-    };
+    input.before_compile = [](const std::string& what) { print_to_stderr(printable(what) + "\n"); };
   }
   const api::TuneAnswer answer = api::answer_tune(input, invocation.fields, context);
   if (invocation.json) {
@@ -136,8 +170,11 @@ std::vector<Command> check_commands() {
            {{"rules", FieldType::text, "A TOML file of rules (default, with no other rule: warpfit.toml)"},
             {"baseline", FieldType::text, "Fail on regressions from this baseline, build or log"},
             {"save_baseline", FieldType::text, "Save the build's figures as a baseline"},
+            {"estimate", FieldType::boolean, "Ask ptxas about a GPU that gets only PTX (default: true)"},
+            api::k_init_field,
             api::k_format_field},
            api::rule_fields()),
+       "warpfit check build/app --init > warpfit.toml\n"
        "warpfit check build/app --rules warpfit.toml\n"
        "warpfit check build/app --gpu t4,a100 --block 256 --min-occupancy 50%\n"
        "warpfit check build.log --max-registers 64 --no-spills --format junit\n"
@@ -145,13 +182,16 @@ std::vector<Command> check_commands() {
        "warpfit check build/app --baseline kernels.json",
        check, "FILE..."},
       {"diff", "What changed between two builds?",
-       api::merged(api::scope_fields(), {{"rules", FieldType::text,
-                                          "A rules file that accepts unread input (default: warpfit.toml)"},
-                                         api::k_format_field}),
+       api::merged(api::merged(api::scope_fields(), api::growth_fields()),
+                   {{"rules", FieldType::text,
+                     "A rules file, for its launches, limits on growth and accepted losses"},
+                    api::k_format_field}),
        "warpfit diff old/app new/app\nwarpfit diff old.log new.log --gpu a100 --block 512 --format markdown",
        diff, "OLD NEW"},
-      {"tune", "What does each register cap cost and buy?",
-       api::merged(api::scope_fields(), {{"gpu", FieldType::text, "The GPU to compile for"}}),
+      {"tune", "What should the launch bounds or the register cap be?",
+       api::merged(api::scope_fields(), {{"gpu", FieldType::list, "The GPUs to compile for, with commas"},
+                                         api::k_compile_commands_field}),
+       "warpfit tune src/gemm.cu --gpu t4,a100 --compile-commands build\n"
        "warpfit tune kernel.cu --gpu a100 --block 256 -- -O3 -Iinclude\nwarpfit tune kernel.ptx --gpu 8.6 "
        "--block 128 --kernel 'gemm*'",
        tune, "FILE.cu|FILE.ptx", true},

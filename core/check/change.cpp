@@ -2,14 +2,30 @@
 
 #include <fmt/core.h>
 
+#include "core/check/launch_change.hpp"
 #include "core/check/remedy.hpp"
-#include "core/model/block_sizes.hpp"
-#include "core/model/failure.hpp"
 
 namespace warpfit::check {
 namespace {
 
-using model::Launch;
+using read::Kernel;
+
+// Stores and loads together, in terms that hold for `other` too: a log leaves out the functions that are
+// called.
+std::optional<Int> spills_beside(const Kernel& kernel, const Kernel& other) {
+  const std::optional<Int> bytes = kernel.spill_bytes();
+  if (!bytes) {
+    // Spills lie on the stack.
+    return kernel.stack_bytes == 0 ? std::optional<Int>(0) : std::nullopt;
+  }
+  const bool other_is_of_log = other.spill_bytes() && !other.callee_spill_bytes;
+  return other_is_of_log ? std::max<Int>(*bytes - kernel.callee_spill_bytes.value_or(0), 0) : *bytes;
+}
+
+bool differ_only_by_callees(const Kernel& before, const Kernel& after) {
+  return before.spill_bytes() != after.spill_bytes() &&
+         spills_beside(before, after) == spills_beside(after, before);
+}
 
 std::string figure_text(std::optional<Int> figure) {
   return figure ? grouped(*figure) : "none";
@@ -31,119 +47,22 @@ std::string list_changed_figures(const UsePair& pair) {
     }
   };
   const bool both_show_bounds = before.kernel->shows_bounds() && after.kernel->shows_bounds();
+  const bool lists_spills = !differ_only_by_callees(*before.kernel, *after.kernel);
   read::for_each_figure([&](const read::KernelFigure& figure, auto member) {
+    if (!lists_spills && figure.key.starts_with("spill")) {
+      return;
+    }
     add(figure.words, before.figure(member), after.figure(member),
         both_show_bounds && figure.kind == read::KernelFigure::Kind::bound);
   });
   add("dynamic shared", before.seen().dynamic_shared_bytes, after.seen().dynamic_shared_bytes, false);
   add("shared", before.seen().total_shared_bytes, after.seen().total_shared_bytes, false);
+  add("tensor memory columns", before.seen().tmem_columns, after.seen().tmem_columns, false);
   add("block", before.seen().block, after.seen().block, false);
   if (before.kernel->is_ptx != after.kernel->is_ptx) {
     parts.emplace_back(after.kernel->is_ptx ? "cubin -> PTX" : "PTX -> cubin");
   }
   return joined(parts, ", ");
-}
-
-// The old or the new build's question for the model.
-struct Side {
-  model::Gpu gpu;
-  Launch launch;
-
-  // Nullopt keeps the side's own block.
-  model::Fit fit_with(std::optional<Int> threads) {
-    if (threads) {
-      launch.set_threads(*threads);
-    }
-    return model::evaluate(gpu, launch);
-  }
-
-  std::string block_text() const { return model::shape_text(launch.block.value_or(model::Dim3{})); }
-
-  // What only one input shows, such as a binary's bounds beside a log, is no change.
-  void take_bounds(const Side& other) {
-    launch.max_threads = other.launch.max_threads;
-    launch.required_threads = other.launch.required_threads;
-    launch.cluster = other.launch.cluster;
-  }
-};
-
-using BlockSizes = std::vector<std::optional<Int>>;
-
-BlockSizes sizes_to_try(const Side& before, const Side& after) {
-  if (before.launch.block && after.launch.block) {
-    return {std::nullopt};
-  }
-  BlockSizes sizes{256, 128, 512, 1024};
-  if (after.launch.block) {
-    sizes.insert(sizes.begin(), after.launch.threads());
-  } else if (after.launch.max_threads) {
-    sizes.insert(sizes.begin(), after.launch.max_threads);
-  }
-  // The first size that no longer launches, if there is one, and the size that is then the largest.
-  const Int most = model::max_block(after.gpu, after.launch).value_or(0);
-  sizes.insert(sizes.end(), {most + 1, std::max<Int>(most, 1)});
-  return sizes;
-}
-
-bool report_new_failure(Side before, Side after, const BlockSizes& sizes, Finding& finding) {
-  for (const auto size : sizes) {
-    const model::Fit fit = after.fit_with(size);
-    if (fit.fails() && !before.fit_with(size).fails()) {
-      finding.kind = "stopped_launching";
-      finding.fails = true;
-      finding.launch = after.launch;
-      finding.advice = model::ways_out(after.gpu, after.launch);
-      finding.message = fmt::format("A block of {} no longer launches. {}", after.block_text(),
-                                    model::describe_failures(after.gpu, after.launch, fit).front().message);
-      return true;
-    }
-  }
-  return false;
-}
-
-// A fall at any size outweighs a rise at another.
-void report_occupancy(Side before, Side after, const BlockSizes& sizes, Finding& finding) {
-  for (const auto size : sizes) {
-    const model::Fit old_fit = before.fit_with(size);
-    const model::Fit fit = after.fit_with(size);
-    if (!old_fit.knows_occupancy() || !fit.knows_occupancy()) {
-      continue;
-    }
-    const auto sentence = [&](std::string_view verb) {
-      return fmt::format("With a block of {}, occupancy {} from {} to {}.", after.block_text(), verb,
-                         percent(old_fit.occupancy()), percent(fit.occupancy()));
-    };
-    if (fit.warps_per_sm() < old_fit.warps_per_sm()) {
-      finding.kind = "occupancy_dropped";
-      finding.fails = true;
-      finding.launch = after.launch;
-      finding.message = sentence("fell");
-      const Int blocks_as_before = divide_up(old_fit.warps_per_sm(), fit.warps_per_block);
-      return advise_blocks(finding, after.gpu, fit, static_cast<int>(blocks_as_before));
-    }
-    if (fit.warps_per_sm() > old_fit.warps_per_sm() && finding.message.empty()) {
-      finding.kind = "improved";
-      finding.message =
-          old_fit.fails() ? fmt::format("A block of {} now launches.", after.block_text()) : sentence("rose");
-    }
-  }
-}
-
-void compare_launches(const UsePair& pair, const model::Gpu& gpu, const model::StatedLaunch& stated,
-                      Finding& finding) {
-  Side before{pair.before.kernel->on(gpu), stated.over(pair.before.launch())};
-  Side after{pair.after.kernel->on(gpu), stated.over(pair.after.launch())};
-  const bool old_shows_bounds = pair.before.kernel->shows_bounds();
-  const bool new_shows_bounds = pair.after.kernel->shows_bounds();
-  if (old_shows_bounds && !new_shows_bounds) {
-    after.take_bounds(before);
-  } else if (new_shows_bounds && !old_shows_bounds) {
-    before.take_bounds(after);
-  }
-  const BlockSizes sizes = sizes_to_try(before, after);
-  if (!report_new_failure(before, after, sizes, finding)) {
-    report_occupancy(before, after, sizes, finding);
-  }
 }
 
 void add_sentence(Finding& finding, std::string_view sentence) {
@@ -153,16 +72,71 @@ void add_sentence(Finding& finding, std::string_view sentence) {
   finding.message += sentence;
 }
 
-void compare_spills(std::optional<Int> before, std::optional<Int> after, Finding& finding) {
-  if (before == 0 && after > 0) {
-    add_sentence(finding, finding.message.empty() ? "It began to spill." : "It also began to spill.");
-    advise_on_spills(finding);
-    if (!finding.fails) {
-      finding.kind = "began_to_spill";
-      finding.fails = true;
+// The first regression gives the finding its kind.
+void add_regression(Finding& finding, std::string_view kind, std::string_view sentence) {
+  add_sentence(finding, sentence);
+  if (finding.fails) {
+    finding.also_kinds.push_back(kind);
+  } else {
+    finding.kind = kind;
+    finding.fails = true;
+  }
+}
+
+bool grew(std::optional<Int> before, std::optional<Int> after, const std::optional<Growth>& limit) {
+  return limit && before && after && *after - *before > limit->allowed_from(*before);
+}
+
+std::string growth_sentence(std::string_view what, Int before, Int after, const Growth& limit) {
+  return fmt::format("Its {} grew from {} to {}; {} more would be allowed.", what, grouped(before),
+                     grouped(after), grouped(limit.allowed_from(before)));
+}
+
+void compare_spills(const Kernel& old_kernel, const Kernel& kernel, const GrowthLimits& limits,
+                    Finding& finding) {
+  const std::optional<Int> before = spills_beside(old_kernel, kernel);
+  const std::optional<Int> after = spills_beside(kernel, old_kernel);
+  const Growth limit = limits.spills.value_or(before == 0 ? Growth() : k_usual_spill_growth);
+  // A cubin cuts a very long list of spills short, and that must not hide them.
+  const bool is_beyond_counting = old_kernel.callee_spill_bytes && !after &&
+                                  grew(old_kernel.stack_bytes, kernel.stack_bytes, k_usual_spill_growth);
+  if (grew(before, after, limit) && before == 0) {
+    add_regression(finding, "began_to_spill",
+                   finding.fails ? "It also began to spill." : "It began to spill.");
+  } else if (grew(before, after, limit)) {
+    add_regression(finding, "spills_grew",
+                   growth_sentence("bytes of spill stores and loads", *before, *after, limit));
+  } else if (is_beyond_counting) {
+    add_regression(
+        finding, "spills_grew",
+        fmt::format("Its stack grew, and its spills can no longer be counted. {}", read::k_where_spills_are));
+  } else {
+    if (before > 0 && after == 0 && !finding.fails) {
+      finding.kind = "improved";
     }
-  } else if (before > 0 && after == 0 && !finding.fails) {
-    finding.kind = "improved";
+    return;
+  }
+  advise_on_spills(finding);
+}
+
+void compare_growth(const Kernel& before, const Kernel& after, const Terms& terms, Finding& finding) {
+  const GrowthLimits& limits = terms.growth;
+  if (terms.aspects.has(Aspect::spills)) {
+    compare_spills(before, after, limits, finding);
+  }
+  if (terms.aspects.has(Aspect::registers) && grew(before.registers, after.registers, limits.registers)) {
+    const bool has_advice = finding.fails;
+    add_regression(finding, "registers_grew",
+                   growth_sentence("registers", *before.registers, *after.registers, *limits.registers));
+    if (!has_advice) {
+      advise_on_registers(finding, gpu_for(after, terms.gpu),
+                          *before.registers + limits.registers->allowed_from(*before.registers));
+    }
+  }
+  if (terms.aspects.has(Aspect::stack) && grew(before.stack_bytes, after.stack_bytes, limits.stack)) {
+    add_regression(finding, "stack_grew",
+                   growth_sentence("bytes of stack", *before.stack_bytes, *after.stack_bytes, *limits.stack));
+    advise_on_stack(finding);
   }
 }
 
@@ -176,21 +150,47 @@ read::FigureKey launch_key(const read::KernelUse& use) {
                                                .total_shared_bytes = seen.total_shared_bytes});
 }
 
-std::optional<Finding> describe_change(const UsePair& pair, const model::Gpu* gpu,
-                                       const model::StatedLaunch& stated) {
+bool can_compare_spills(const Kernel& before, const Kernel& after) {
+  const std::optional<Int> now = spills_beside(after, before);
+  return now == 0 || (now && spills_beside(before, after));
+}
+
+std::optional<Finding> describe_change(const UsePair& pair, const Terms& terms) {
   const std::string figures = list_changed_figures(pair);
-  if (figures.empty()) {
+  if (figures.empty() && terms.is_same_instance) {
     return std::nullopt;
   }
   Finding finding{.kind = "changed", .fails = false, .about = KernelCopy::of(pair.after)};
-  if (gpu != nullptr) {
-    compare_launches(pair, *gpu, stated, finding);
-  } else if (const auto own = pair.after.kernel->own_gpu()) {
-    compare_launches(pair, *own, stated, finding);
+  if (const auto gpu = gpu_for(*pair.after.kernel, terms.gpu)) {
+    compare_launches(pair, terms, terms.gpu != nullptr ? *terms.gpu : *gpu, finding);
   }
-  compare_spills(pair.before.kernel->spill_bytes(), pair.after.kernel->spill_bytes(), finding);
-  add_sentence(finding, fmt::format("Changed: {}.", figures));
+  compare_growth(*pair.before.kernel, *pair.after.kernel, terms, finding);
+  if (!figures.empty()) {
+    add_sentence(finding, fmt::format("Changed: {}.", figures));
+  }
+  if (finding.message.empty()) {
+    return std::nullopt;
+  }
   return finding;
+}
+
+std::string figures_in_words(const read::KernelUse& use) {
+  const Kernel& kernel = *use.kernel;
+  std::vector<std::string> parts{kernel.registers ? counted(*kernel.registers, "register")
+                                                  : "registers not known"};
+  const auto add_bytes = [&](std::optional<Int> bytes, std::string_view what) {
+    if (bytes > 0) {
+      parts.push_back(fmt::format("{} of {}", counted(*bytes, "byte"), what));
+    }
+  };
+  add_bytes(use.shared_bytes(), "shared memory");
+  add_bytes(kernel.stack_bytes, "stack");
+  add_bytes(kernel.spill_store_bytes, "spill stores");
+  add_bytes(kernel.spill_load_bytes, "spill loads");
+  if (kernel.spill_bytes() == 0) {
+    parts.emplace_back("no spills");
+  }
+  return listed(parts);
 }
 
 }  // namespace warpfit::check

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/check/known_launch.hpp"
 #include "core/model/advice.hpp"
 #include "core/read/kernel.hpp"
 
@@ -40,6 +41,16 @@ std::string on_where_text(const read::Kernel& kernel, const std::string& gpu);
 // The start of a user's text that an answer repeats many times, such as the name of the rules file.
 std::string shortened(std::string_view text);
 
+// The further kernels that a finding stands for, since one cause is one finding.
+struct OtherKernels {
+  Int count = 0;
+  std::vector<std::string> names;  // of the first, demangled
+
+  void add(const read::Kernel& kernel);
+  // A sentence to follow the message, with a space before it. Empty where there are none.
+  std::string text() const;
+};
+
 // A broken rule, or a difference between two builds.
 struct Finding {
   std::string_view kind;  // a stable name: the rule's key, or the kind of change
@@ -53,11 +64,18 @@ struct Finding {
   int rule_line = 0;    // 0 where the rule is not from a file
   std::string allowed;  // the reason of the exception that allows it
   Priority priority = Priority::violation;
+  std::optional<Trust> trust;                // of the block that it rests on, if it does
+  std::vector<std::string_view> also_kinds;  // lesser regressions of the same kernel
+  OtherKernels others;
+  bool is_only_renamed = false;
+  std::optional<read::SourceLine> worst_line;  // of a finding about spills
 
   const read::Kernel& kernel() const { return about.kernel; }
   std::string where() const { return where_text(kernel(), gpu); }
   std::string on_where() const { return on_where_text(kernel(), gpu); }
   std::size_t text_bytes() const;
+  // The place in the kernel's source that it is about, where the build records that.
+  std::optional<read::SourceLine> source_line() const;
 
   void allow(const std::string& reason) {
     fails = false;

@@ -15,7 +15,7 @@ using read::Kernel;
 
 constexpr std::string_view k_only_ptx =
     "It has only PTX, whose registers are not known until the driver compiles it. Build a cubin for that GPU "
-    "too.";
+    "too, or run check where ptxas is installed, for an estimate.";
 constexpr std::string_view k_compiled_anew =
     "Its code for that GPU is not in the input, and the answer depends on its registers. Record a run "
     "there.";
@@ -24,8 +24,6 @@ constexpr std::string_view k_no_figure =
 constexpr std::string_view k_unlinked =
     "It is relocatable code (-rdc), whose figures linking can still raise. Check the linked program or "
     "library.";
-constexpr std::string_view k_no_spill_counts =
-    "Only ptxas's log holds spill counts. Build with -Xptxas -v and give that log too, or use max_stack.";
 constexpr std::string_view k_no_stack =
     "Its stack size is not known: the input lacks it, or the kernel is recursive. "
     "Give the binary, or add an exception.";
@@ -37,15 +35,20 @@ constexpr std::string_view k_open_launch =
 
 class RuleJudge {
  public:
-  RuleJudge(const Rule& rule, const read::KernelUse& use, const model::Gpu* gpu)
-      : m_rule(rule), m_use(use), m_kernel(*use.kernel), m_gpu(gpu) {}
+  explicit RuleJudge(const Question& question)
+      : m_question(question),
+        m_rule(question.rule),
+        m_use(question.use),
+        m_kernel(*question.use.kernel),
+        m_gpu(question.gpu) {}
 
   Judgement run() {
     if (m_rule.code == CodeWanted::cubin && m_kernel.is_ptx && m_gpu != nullptr) {
-      violation("has_code", "It has only PTX for this GPU, which the driver must compile at start-up.");
+      violation("has_code", k_only_ptx_message);
       return std::move(m_result);
     }
-    if (m_gpu != nullptr && !m_kernel.target && !m_rule.needs_launch() && !m_rule.limits_figures()) {
+    if (m_gpu != nullptr && !m_kernel.target && !m_rule.needs_launch() && !m_rule.limits_figures() &&
+        !m_rule.least_trust) {
       leave_open("has_code", "The input does not name its target. Check the binary.");
     }
     if (m_rule.needs_launch()) {
@@ -64,8 +67,6 @@ class RuleJudge {
   }
 
  private:
-  model::Launch launch() const { return m_rule.launch.over(m_use.launch()); }
-
   void violation(std::string_view kind, std::string message, int blocks_wanted = 0) {
     m_result.violations.push_back({kind, std::move(message), blocks_wanted});
   }
@@ -73,7 +74,7 @@ class RuleJudge {
   void leave_open(std::string_view kind, std::string_view why) { m_result.unanswered.push_back({kind, why}); }
 
   void leave_open_as_unknown(std::string_view kind, std::string_view why) {
-    leave_open(kind, m_kernel.is_ptx ? k_only_ptx : why);
+    leave_open(kind, m_kernel.is_ptx && !m_kernel.is_estimate ? k_only_ptx : why);
   }
 
   // A figure that is within its limit settles nothing while linking can raise it.
@@ -96,7 +97,7 @@ class RuleJudge {
 
   void judge_spills(Int most) {
     if (!m_kernel.spill_bytes()) {
-      return leave_open_as_unknown("max_spills", k_no_spill_counts);
+      return leave_open_as_unknown("max_spills", read::k_where_spills_are);
     }
     const Int stores = m_kernel.spill_store_bytes.value_or(0);
     const Int loads = m_kernel.spill_load_bytes.value_or(0);
@@ -127,15 +128,18 @@ class RuleJudge {
 
   void judge_launch() {
     const auto gpu = gpu_for(m_kernel, m_gpu);
-    model::Launch asked = launch();
+    model::Launch asked = m_question.launch().launch;
+    if (!m_question.stated) {
+      return m_result.unanswered.push_back({launch_kind(), k_formula_has_no_value, true});
+    }
     if (!gpu) {
       return leave_open(launch_kind(), k_no_gpu);
     }
     if (!asked.block) {
-      return leave_open(launch_kind(), k_no_block);
+      return m_result.unanswered.push_back({launch_kind(), k_no_block, true});
     }
     const model::Fit fit = model::evaluate(*gpu, asked);
-    if (fit.fails() && m_rule.launch.empty() && is_picked_by_gpu(m_use)) {
+    if (fit.fails() && m_question.stated->empty() && is_picked_by_gpu(m_use)) {
       return leave_open(launch_kind(), k_picked_by_gpu);
     }
     if (fit.fails()) {
@@ -147,8 +151,8 @@ class RuleJudge {
     // A block that fits at the highest register count launches whatever the driver's compiler does.
     if (!asked.registers && launch_kind() == "launches") {
       // And a compiler keeps to the registers that a kernel's own bounds leave.
-      const bool is_bounded =
-          m_kernel.is_jit && (asked.max_threads || asked.required_threads) && !asked.cooperative;
+      const bool is_bounded = (m_kernel.is_jit || m_kernel.is_ptx) &&
+                              (asked.max_threads || asked.required_threads) && !asked.cooperative;
       asked.registers = is_bounded ? gpu->arch.min_register_cap : gpu->arch.registers_per_thread;
     }
     const bool knows_shared = m_kernel.static_shared_bytes || m_use.seen().total_shared_bytes;
@@ -192,6 +196,7 @@ class RuleJudge {
     return m_result.violations.size() == violations_before;
   }
 
+  const Question& m_question;
   const Rule& m_rule;
   read::KernelUse m_use;
   const Kernel& m_kernel;
@@ -201,8 +206,8 @@ class RuleJudge {
 
 }  // namespace
 
-Judgement judge(const Rule& rule, const read::KernelUse& use, const model::Gpu* gpu) {
-  return RuleJudge(rule, use, gpu).run();
+Judgement judge(const Question& question) {
+  return RuleJudge(question).run();
 }
 
 std::string no_code_message(const read::MissingKernel& missing) {

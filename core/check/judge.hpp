@@ -12,6 +12,15 @@
 
 namespace warpfit::check {
 
+struct Question {
+  const Rule& rule;
+  read::KernelUse use;
+  const model::Gpu* gpu = nullptr;            // null for the kernel's own target
+  std::optional<model::StatedLaunch> stated;  // nullopt where the rule's arithmetic has no value
+
+  KnownLaunch launch() const { return known_launch(use, stated.value_or(model::StatedLaunch())); }
+};
+
 struct Violation {
   std::string_view kind;  // the rule's key
   std::string message;
@@ -20,7 +29,8 @@ struct Violation {
 
 struct Unanswered {
   std::string_view kind;
-  std::string_view why;  // with what to do
+  std::string_view why;           // with what to do
+  bool is_fault_of_rule = false;  // and not a gap in the input
 };
 
 struct Judgement {
@@ -28,9 +38,10 @@ struct Judgement {
   std::vector<Unanswered> unanswered;
 };
 
-// `gpu` is null for the kernel's own target.
-Judgement judge(const Rule& rule, const read::KernelUse& use, const model::Gpu* gpu);
+Judgement judge(const Question& question);
 
+constexpr char k_only_ptx_message[] =
+    "It has only PTX for this GPU, which the driver must compile at start-up.";
 std::string no_code_message(const read::MissingKernel& missing);
 
 }  // namespace warpfit::check

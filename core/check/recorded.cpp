@@ -22,9 +22,27 @@ bool has_recorded_launch(const read::Kernel& kernel) {
       kernel.launches(), [](const read::ObservedLaunch& launch) { return is_of_a_run(launch.origin.kind); });
 }
 
-Rule rule_for_recorded(Scope scope) {
+Subject subject_of(const read::KernelUse& use) {
+  if (is_recorded(use)) {
+    return Subject::recorded;
+  }
+  return known_launch(use).trust == Trust::guess ? Subject::all : Subject::implied;
+}
+
+bool has_subject(const read::Build& build, Subject subject) {
+  return std::ranges::any_of(read::uses_of(build.kernels), [&](const read::KernelUse& use) {
+    check_budget();
+    return subject_of(use) == subject;
+  });
+}
+
+Rule rule_for(Subject subject, Scope scope) {
   return {
-      .name = "the recorded launches", .scope = std::move(scope), .launches = true, .only_recorded = true};
+      .name = subject == Subject::recorded ? "the recorded launches" : "the launches that the build implies",
+      .scope = std::move(scope),
+      .launches = true,
+      .code = subject == Subject::recorded ? CodeWanted::any : CodeWanted::not_required,
+      .subject = subject};
 }
 
 bool picks_kernels_by_gpu(std::string_view file) {
@@ -38,22 +56,18 @@ bool is_picked_by_gpu(const read::KernelUse& use) {
          picks_kernels_by_gpu(use.observed->origin.location.file);
 }
 
-RecordedCoverage coverage_of(const read::Build& build) {
+Int count_only_recorded(const read::Build& build) {
   std::unordered_set<std::string_view> all;
-  std::unordered_set<std::string_view> with_launch;
   std::unordered_set<std::string_view> only_recorded;
   for (const read::Kernel& kernel : build.kernels) {
     check_budget();
     all.insert(kernel.name);
-    if (has_recorded_launch(kernel)) {
-      with_launch.insert(kernel.name);
-    }
     if (is_of_a_run(kernel.origin.kind)) {
       only_recorded.insert(kernel.name);
     }
   }
   const bool has_build = only_recorded.size() < all.size();
-  return {std::ssize(all), std::ssize(with_launch), has_build ? std::ssize(only_recorded) : 0};
+  return has_build ? std::ssize(only_recorded) : 0;
 }
 
 }  // namespace warpfit::check

@@ -1,6 +1,7 @@
 #pragma once
 
-// Launches that a recording or a trace shows. They are judged without a rule asking for it, and with care for
+// Launches that the input itself shows: in a recording or a trace, or implied by Triton's metadata, a
+// profile, a required block or launch bounds. They are judged without a rule asking for it, and with care for
 // what they cannot say about another GPU.
 
 #include "core/check/rules.hpp"
@@ -10,8 +11,12 @@ namespace warpfit::check {
 bool is_recorded(const read::KernelUse& use);
 bool has_recorded_launch(const read::Kernel& kernel);
 
-// That each recorded launch works.
-Rule rule_for_recorded(Scope scope);
+// Subject::all where nothing is known of the launch.
+Subject subject_of(const read::KernelUse& use);
+bool has_subject(const read::Build& build, Subject subject);
+
+// That each launch of this subject works.
+Rule rule_for(Subject subject, Scope scope);
 
 // Whether this is a library of NVIDIA's, which on another GPU launches other kernels.
 bool picks_kernels_by_gpu(std::string_view file);
@@ -24,12 +29,7 @@ constexpr std::string_view k_picked_by_gpu =
 constexpr std::string_view k_other_launches =
     "These are the launches of one run. With another GPU or input, a program may choose others.";
 
-// How much of a build a recording covers, in kernels' names.
-struct RecordedCoverage {
-  Int kernels = 0;
-  Int with_launch = 0;
-  Int not_in_build = 0;  // recorded, while the build beside the recording lacks them
-};
-RecordedCoverage coverage_of(const read::Build& build);
+// The names that were recorded, while the build beside the recording lacks them.
+Int count_only_recorded(const read::Build& build);
 
 }  // namespace warpfit::check

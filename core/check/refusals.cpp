@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/read/names/pattern.hpp"
 #include "core/util/error.hpp"
 #include "core/util/text.hpp"
 #include "core/util/work_budget.hpp"
@@ -18,14 +19,14 @@ std::string lack_of_match(const Rule& rule, const RuleResult& result,
                           const std::set<std::string_view>& unmatched, bool is_alone) {
   for (const std::string& pattern : rule.scope.patterns) {
     check_budget();
-    if (unmatched.contains(pattern)) {
+    if (unmatched.contains(pattern) && (rule.subject != Subject::implied || is_alone)) {
       return "with " + in_quotes(pattern);
     }
   }
-  if (result.kernels > 0 || (rule.only_recorded && !is_alone)) {
+  if (result.kernels > 0 || (rule.subject != Subject::all && !is_alone)) {
     return "";
   }
-  return rule.only_recorded ? "with a recorded launch" : "that its GPUs load";
+  return rule.subject == Subject::all ? "that its GPUs load" : "with a recorded launch";
 }
 
 }  // namespace
@@ -35,7 +36,8 @@ void Refusals::add_unanswered(const CheckPlace& place, std::string_view why, con
   OpenKernels& kernels = m_unanswered[{place.rule, why}];
   if (++kernels.count == 1 || place < kernels.first_place) {
     kernels.first_place = place;
-    kernels.first = in_quotes(kernel.demangled) + on_where_text(kernel, name_of(gpu));
+    kernels.first =
+        in_quotes(read::without_signature(kernel.demangled)) + on_where_text(kernel, name_of(gpu));
   }
 }
 
@@ -64,11 +66,15 @@ void Refusals::throw_if_any(const std::vector<Rule>& rules, const std::vector<Ru
       lines.push_back(title_of(rule) + " " + words);
     }
   };
+  const bool has_judged =
+      std::ranges::any_of(results, [](const RuleResult& result) { return result.kernels > 0; });
+  const bool is_asked = std::ranges::count(rules, Subject::all, &Rule::subject) > 0;
   auto open = m_unanswered.begin();
   for (std::size_t place = 0; place < rules.size(); ++place) {
     check_budget();
     const Rule& rule = rules[place];
-    if (const std::string which = lack_of_match(rule, results[place], unmatched, rules.size() == 1);
+    if (const std::string which =
+            lack_of_match(rule, results[place], unmatched, place == 0 && !has_judged && !is_asked);
         !which.empty()) {
       refuse(rule, fmt::format("matches no kernel {}. 'warpfit inspect' lists the names; mend the rule or "
                                "remove it.",

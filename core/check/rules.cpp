@@ -1,11 +1,9 @@
 #include "core/check/rules.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <set>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "core/check/judge.hpp"
@@ -13,9 +11,8 @@
 #include "core/check/refusals.hpp"
 #include "core/check/remedy.hpp"
 #include "core/check/scope_index.hpp"
-#include "core/check/shortlist.hpp"
+#include "core/check/tally.hpp"
 #include "core/read/select.hpp"
-#include "core/util/sorting.hpp"
 #include "core/util/work_budget.hpp"
 
 namespace warpfit::check {
@@ -70,8 +67,12 @@ std::vector<std::vector<std::size_t>> group_by_name(const read::Selection& selec
 // matches a name once for all rules, and has only that name's findings to remember in order to skip copies.
 class Checker {
  public:
-  Checker(const std::vector<Rule>& rules, Exceptions& exceptions)
-      : m_rules(rules), m_index(ScopeIndex::of(rules)), m_exceptions(exceptions) {
+  Checker(const std::vector<Rule>& rules, Exceptions& exceptions, const Estimator& estimator)
+      : m_rules(rules),
+        m_index(ScopeIndex::of(rules)),
+        m_exceptions(exceptions),
+        m_estimator(estimator),
+        m_tally(rules, m_verdict) {
     for (const Rule& rule : rules) {
       m_verdict.rules.push_back({rule.name, rule.line});
     }
@@ -92,21 +93,12 @@ class Checker {
     }
     m_refusals.throw_if_any(m_rules, m_verdict.rules, m_index.unmatched_by(build.kernels));
     m_verdict.why_unjudged = m_unjudged.unanswered_lines();
-    std::vector<PlacedFinding> listed = std::move(m_listed).take();
-    sort_large(listed, [](const PlacedFinding& each) { return each.place; });
-    m_verdict.findings.reserve(listed.size());
-    for (PlacedFinding& each : listed) {
-      m_verdict.findings.push_back(std::move(each.finding));
-    }
+    m_verdict.why_unchecked = m_unchecked.unanswered_lines();
+    m_tally.finish();
     return std::move(m_verdict);
   }
 
  private:
-  struct PlacedFinding {
-    CheckPlace place;
-    Finding finding;
-  };
-
   // One rule on one kernel, on a GPU that is null for its own target.
   struct Case {
     CheckPlace place;
@@ -114,16 +106,33 @@ class Checker {
     const model::Gpu* gpu;
   };
 
+  // The launch that a rule is judged at: its own, or one that it takes from another rule.
+  struct TakenLaunch {
+    RuleLaunch launch;
+    bool is_checked_elsewhere = false;  // so a failure is that rule's finding
+  };
+
   void judge_selection(const read::Selection& selection, CapabilityOrOwn capability) {
     for (const std::vector<std::size_t>& namesakes : group_by_name(selection)) {
       const Kernel& first = kernel_at(selection, namesakes.front());
-      m_name_hash = std::hash<std::string>()(first.name);
       m_exceptions_of_name = m_exceptions.naming(first);
-      for (const std::size_t rule : m_index.covering(first)) {
+      const std::vector<std::size_t> covering = m_index.covering(first);
+      m_block_rules.clear();
+      m_launch_rules.clear();
+      for (const std::size_t place : covering) {
+        const Rule& rule = m_rules[place];
+        if (rule.subject == Subject::all && rule.launch.has_block()) {
+          m_block_rules.push_back(&rule);
+        } else if (rule.subject == Subject::all && rule.needs_launch()) {
+          m_launch_rules.push_back(&rule);
+        }
+      }
+      for (const std::size_t rule : covering) {
         check_budget();
         judge_namesakes(selection, namesakes, rule, capability);
       }
     }
+    m_tally.close_shared();
   }
 
   void judge_namesakes(const read::Selection& selection, const std::vector<std::size_t>& namesakes,
@@ -159,41 +168,116 @@ class Checker {
     }
   }
 
-  void judge_loaded(const Case& each) {
-    if (!m_rules[each.place.rule].needs_launch()) {
-      return judge_use(each, {&each.kernel});
-    }
-    for (const read::KernelUse& use : read::uses_of(each.kernel)) {
+  static bool any_holds_for(const std::vector<const Rule*>& rules, const Case& each) {
+    return std::ranges::any_of(rules, [&](const Rule* rule) {
       check_budget();
-      if (!m_rules[each.place.rule].only_recorded || is_recorded(use)) {
-        judge_use(each, use);
+      return rule->scope.covers_gpu(each.kernel, each.gpu);
+    });
+  }
+
+  void judge_loaded(const Case& each) {
+    const Rule& rule = m_rules[each.place.rule];
+    if (rule.least_trust) {
+      judge_trust(each, *rule.least_trust);
+    }
+    if (!rule.needs_launch()) {
+      return judge_use(each, {&each.kernel}, {});
+    }
+    if (rule.subject != Subject::all) {
+      return judge_unasked(each);
+    }
+    if (rule.launch.has_block() || !any_holds_for(m_block_rules, each)) {
+      return judge_uses(each, {rule.launch});
+    }
+    // A rule without a block takes those that other rules state.
+    for (const Rule* lender : m_block_rules) {
+      if (lender->scope.covers_gpu(each.kernel, each.gpu)) {
+        judge_uses(each, {rule.launch.over(lender->launch), lender->launches && rule.launch.empty()});
       }
     }
   }
 
-  void judge_use(const Case& each, const read::KernelUse& use) {
+  // What a rule says of a launch goes before what the input does.
+  void judge_unasked(const Case& each) {
+    const Rule& rule = m_rules[each.place.rule];
+    if (any_holds_for(m_block_rules, each) ||
+        (rule.subject == Subject::implied && any_holds_for(m_launch_rules, each))) {
+      return;
+    }
+    for (const read::KernelUse& use : read::uses_of(each.kernel)) {
+      check_budget();
+      if (subject_of(use) == rule.subject) {
+        judge_use(each, use, {rule.launch});
+      }
+    }
+  }
+
+  void judge_uses(const Case& each, const TakenLaunch& taken) {
+    for (const read::KernelUse& use : read::uses_of(each.kernel)) {
+      check_budget();
+      judge_use(each, use, taken);
+    }
+  }
+
+  void judge_trust(const Case& each, Trust least) {
+    const auto is_trusted = [&](const read::KernelUse& use) { return known_launch(use).trust <= least; };
+    if (any_holds_for(m_block_rules, each) || std::ranges::any_of(read::uses_of(each.kernel), is_trusted)) {
+      return;
+    }
+    const Trust trust = known_launch({&each.kernel}).trust;
+    m_tally.add_shared(breach_of(each, "launch_known"), std::string(name_of(trust)),
+                       [kernel = &each.kernel, trust] { return unknown_launch(*kernel, trust); });
+  }
+
+  void judge_use(const Case& each, const read::KernelUse& use, const TakenLaunch& taken) {
     const Rule& rule = m_rules[each.place.rule];
     const std::optional<model::Gpu> recorded_on = each.gpu == nullptr ? gpu_of_run(use) : std::nullopt;
-    const model::Gpu* gpu = recorded_on ? &*recorded_on : each.gpu;
-    const Judgement judgement = judge(rule, use, gpu);
+    Question question{rule, use, recorded_on ? &*recorded_on : each.gpu,
+                      taken.launch.for_kernel(each.kernel)};
+    Judgement judgement = judge(question);
+    const bool is_open = !judgement.unanswered.empty();
     // Such a library has code for many GPUs, and nobody asked about this one.
-    if (each.gpu == nullptr && rule.only_recorded && !judgement.unanswered.empty() && is_picked_by_gpu(use)) {
+    if (is_open && each.gpu == nullptr && rule.subject == Subject::recorded && is_picked_by_gpu(use)) {
       return;
+    }
+    std::optional<Kernel> estimate;
+    if (is_open && m_estimator && is_compiled_by_driver(each) && rule.subject != Subject::implied) {
+      estimate = m_estimator(each.kernel, *each.gpu);
+    }
+    if (estimate) {
+      question.use.kernel = &*estimate;
+      judgement = judge(question);
+      ++m_verdict.estimated;
     }
     ++m_verdict.rules[each.place.rule].kernels;
     for (const Violation& violation : judgement.violations) {
-      if (is_new(each, violation.message)) {
-        add(each, violation.kind, [&] {
-          Finding finding = finding_of(violation, rule, use, gpu);
-          finding.gpu = name_of(each.gpu);
-          return finding;
-        });
+      if (is_new(each, use, violation.message)) {
+        report(each, question, violation, taken);
       }
     }
     for (const Unanswered& open : judgement.unanswered) {
       leave_open(each, use, open);
     }
   }
+
+  void report(const Case& each, const Question& question, const Violation& violation,
+              const TakenLaunch& taken) {
+    const Tally::Breach breach = breach_of(each, violation.kind);
+    if (violation.kind == "has_code") {
+      return m_tally.add_shared(breach, each.gpu->name + violation.message,
+                                [each] { return only_ptx(each.kernel, *each.gpu); });
+    }
+    if (violation.kind == "launches" && taken.is_checked_elsewhere) {
+      return m_tally.add_repeated(breach);
+    }
+    m_tally.add(breach, [&] {
+      Finding finding = finding_of(violation, question);
+      finding.gpu = name_of(each.gpu);
+      return finding;
+    });
+  }
+
+  static bool is_compiled_by_driver(const Case& each) { return each.kernel.is_ptx && each.gpu != nullptr; }
 
   // The kernel's own target with the SM count of the run, which decides whether a cooperative grid fits.
   std::optional<model::Gpu> gpu_of_run(const read::KernelUse& use) const {
@@ -207,12 +291,16 @@ class Checker {
 
   void leave_open(const Case& each, const read::KernelUse& use, const Unanswered& open) {
     const std::string message = "Not checked.";
-    if (excuse(each, open.kind) == nullptr) {
-      Refusals& refusals = is_recorded(use) ? m_unjudged : m_refusals;
-      refusals.add_unanswered(each.place, open.why, each.kernel, each.gpu);
-      m_verdict.unjudged += is_recorded(use) ? 1 : 0;
-    } else if (is_new(each, message)) {
-      add(each, open.kind, [&] {
+    if (m_rules[each.place.rule].subject == Subject::implied) {
+      return m_unchecked.add_unanswered(each.place, open.why, each.kernel, each.gpu);
+    }
+    const Tally::Breach breach = breach_of(each, open.kind);
+    if (breach.exception == nullptr) {
+      const bool is_unjudged = !open.is_fault_of_rule && (is_recorded(use) || is_compiled_by_driver(each));
+      (is_unjudged ? m_unjudged : m_refusals).add_unanswered(each.place, open.why, each.kernel, each.gpu);
+      m_verdict.unjudged += is_unjudged ? 1 : 0;
+    } else if (is_new(each, use, message + std::string(open.kind))) {
+      m_tally.add(breach, [&] {
         return Finding{
             .kind = open.kind, .about = KernelCopy::of(use), .gpu = name_of(each.gpu), .message = message};
       });
@@ -222,7 +310,7 @@ class Checker {
   void judge_missing(const Case& each, const read::MissingKernel& missing) {
     const Rule& rule = m_rules[each.place.rule];
     if (rule.code == CodeWanted::not_required ||
-        (rule.only_recorded && !has_recorded_launch(missing.kernel))) {
+        (rule.subject == Subject::recorded && !has_recorded_launch(missing.kernel))) {
       return;
     }
     ++m_verdict.rules[each.place.rule].kernels;
@@ -231,73 +319,42 @@ class Checker {
         !launches.empty() && is_picked_by_gpu(use)) {
       return leave_open(each, use, {"has_code", k_picked_by_gpu});
     }
-    if (m_reported.insert(no_code_message(missing)).second) {
-      add(each, "has_code", [&] { return no_code(missing, *each.gpu); });
-    }
+    m_tally.add_shared(breach_of(each, "has_code"), each.gpu->name + no_code_message(missing),
+                       [&missing, gpu = each.gpu] { return no_code(missing, *gpu); });
   }
 
-  bool is_new(const Case& each, const std::string& message) {
-    return m_reported.insert(where_text(each.kernel, name_of(each.gpu)) + message).second;
+  bool is_new(const Case& each, const read::KernelUse& use, const std::string& message) {
+    return m_reported.insert(where_text(each.kernel, name_of(each.gpu)) + use.seen().configuration + message)
+        .second;
   }
 
-  const Exception* excuse(const Case& each, std::string_view kind) {
-    return m_exceptions.excuse(m_exceptions_of_name, kind, each.kernel, each.gpu);
-  }
-
-  // Counts a finding, and makes it only if it may be listed.
-  template <typename MakeFinding>
-  void add(const Case& each, std::string_view kind, MakeFinding make_finding) {
-    const Exception* exception = excuse(each, kind);
-    const Priority priority = count(each, kind, exception);
-    if (!m_listed.wants(priority)) {
-      return;
-    }
-    Finding finding = make_finding();
-    finding.priority = priority;
-    finding.rule = m_rules[each.place.rule].name;
-    finding.rule_line = m_rules[each.place.rule].line;
-    if (exception != nullptr) {
-      finding.allow(exception->reason);
-    }
-    const std::size_t bytes = finding.text_bytes();
-    m_listed.add(priority, bytes, {each.place, std::move(finding)});
-  }
-
-  Priority count(const Case& each, std::string_view kind, const Exception* exception) {
-    if (exception != nullptr) {
-      ++m_verdict.allowed;
-      return Priority::allowed;
-    }
-    const bool is_first_of_kernel = m_failed_names.insert(m_name_hash).second;
-    ++m_verdict.rules[each.place.rule].violations;
-    if (m_broken.emplace(each.place.rule, kind).second) {
-      return Priority::first_of_rule;
-    }
-    return is_first_of_kernel ? Priority::first_of_kernel : Priority::violation;
+  Tally::Breach breach_of(const Case& each, std::string_view kind) {
+    return {each.place, &each.kernel, kind,
+            m_exceptions.excuse(m_exceptions_of_name, kind, each.kernel, each.gpu)};
   }
 
   const std::vector<Rule>& m_rules;
   ScopeIndex m_index;
   Exceptions& m_exceptions;
+  const Estimator& m_estimator;
   std::map<model::Capability, Int> m_sm_counts;  // of the GPUs that the input names
   Refusals m_refusals;
   Refusals m_unjudged;
-  Shortlist<PlacedFinding> m_listed;
+  Refusals m_unchecked;
   Verdict m_verdict;
-  std::set<std::pair<std::size_t, std::string_view>> m_broken;  // by rule and requirement
-  // Hashes will do, since a collision changes only which findings are listed.
-  std::unordered_set<std::size_t> m_failed_names;
+  Tally m_tally;
 
   // Of the name that is being judged.
-  std::size_t m_name_hash = 0;
   std::vector<std::size_t> m_exceptions_of_name;
-  std::set<std::string> m_reported;  // by the present rule, on the present GPU
+  std::vector<const Rule*> m_block_rules;   // that state a block
+  std::vector<const Rule*> m_launch_rules;  // that judge a launch without stating one
+  std::set<std::string> m_reported;         // by the present rule, on the present GPU
 };
 
 }  // namespace
 
 Int Verdict::violations() const {
-  Int count = 0;
+  Int count = -repeated;
   for (const RuleResult& rule : rules) {
     count += rule.violations;
   }
@@ -320,8 +377,9 @@ void Verdict::put_first(std::vector<Finding> first) {
   }
 }
 
-Verdict apply_rules(const read::Build& build, const std::vector<Rule>& rules, Exceptions& exceptions) {
-  return Checker(rules, exceptions).run(build);
+Verdict apply_rules(const read::Build& build, const std::vector<Rule>& rules, Exceptions& exceptions,
+                    const Estimator& estimator) {
+  return Checker(rules, exceptions, estimator).run(build);
 }
 
 }  // namespace warpfit::check

@@ -4,14 +4,39 @@
 
 namespace warpfit::check {
 
-std::vector<Int> caps_that_gain(const model::Gpu& gpu, const model::Launch& launch) {
-  std::vector<Int> caps;
+std::vector<Choice> choices_for(const read::Kernel& kernel, const model::Gpu& gpu,
+                                const model::Launch& launch) {
+  const bool is_bounded = kernel.max_threads || kernel.required_threads;
+  const bool has_maxnreg = kernel.cap && kernel.cap->may_be_maxnreg();
+  const model::Fit as_written = model::evaluate(gpu, launch);
+  const bool tries_looser = (is_bounded || has_maxnreg) && (kernel.spill_bytes() > 0 || as_written.fails());
   model::Launch capped = launch;
-  while ((capped.registers =
-              model::most_registers(gpu, launch, model::evaluate(gpu, capped).blocks_per_sm + 1))) {
-    caps.push_back(*capped.registers);
+  capped.max_threads.reset();
+  std::vector<Choice> choices;
+  Int blocks = tries_looser ? 0 : as_written.blocks_per_sm;
+  while ((capped.registers = model::most_registers(gpu, capped, blocks + 1))) {
+    blocks = model::evaluate(gpu, capped).blocks_per_sm;
+    Choice& choice = choices.emplace_back(Choice{.cap = capped.registers, .is_maxnreg = has_maxnreg});
+    if (is_bounded) {
+      choice.bounds = {launch.threads(), blocks};
+    }
   }
-  return caps;
+  return choices;
+}
+
+std::optional<Choice> with_shared_spills(const Trial& trial, const model::Launch& launch) {
+  // ptxas sizes it by the launch bounds, and refuses it beside dynamic shared memory.
+  const bool has_maxnreg = trial.kernel.cap && trial.kernel.cap->source == read::CapSource::maxnreg;
+  if (trial.kernel.spill_bytes().value_or(0) == 0 || trial.fit.fails() || has_maxnreg ||
+      launch.total_dynamic_shared_bytes() > 0) {
+    return std::nullopt;
+  }
+  Choice choice = trial.choice;
+  choice.spills_to_shared = true;
+  if (!trial.kernel.max_threads && !trial.kernel.required_threads) {
+    choice.bounds = {launch.threads(), trial.fit.blocks_per_sm};
+  }
+  return choice;
 }
 
 void mark_unbeaten(std::vector<Trial>& trials) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which register caps are worth a compile, and which results are worth a look.
+// Which launch bounds and register caps are worth a compile, and which results are worth a look.
 
 #include <optional>
 #include <vector>
@@ -10,19 +10,38 @@
 
 namespace warpfit::check {
 
-// The highest cap for each further block per SM, descending.
-std::vector<Int> caps_that_gain(const model::Gpu& gpu, const model::Launch& launch);
+struct LaunchBounds {
+  Int threads = 0;
+  Int blocks = 0;
+};
 
-// One kernel, compiled with one cap.
+// One way to compile a kernel. With nothing set, it is compiled as it is written.
+struct Choice {
+  std::optional<Int> cap;  // -maxrregcount, unless one of the next two makes the cap
+  std::optional<LaunchBounds> bounds;
+  bool is_maxnreg = false;
+  bool spills_to_shared = false;
+
+  bool is_flag() const { return cap && !bounds && !is_maxnreg; }
+};
+
+// By the means that the kernel has for its cap, the loosest first: one for each further block per SM. A
+// kernel with a cap of its own also gets the looser ones, where it spills or does not launch.
+std::vector<Choice> choices_for(const read::Kernel& kernel, const model::Gpu& gpu,
+                                const model::Launch& launch);
+
+// One kernel, compiled one way.
 struct Trial {
-  std::optional<Int> cap;
+  Choice choice;
   read::Kernel kernel;
   model::Fit fit;
   bool unbeaten = false;
 
-  // The kernel's own launch bounds or .maxnreg win over the compiler's flag.
-  bool cap_was_overridden() const { return cap && kernel.registers > cap; }
+  bool cap_was_overridden() const { return choice.cap && kernel.registers > choice.cap; }
 };
+
+// The same with its spills in shared memory. Nullopt where it has none, or ptxas could not size that memory.
+std::optional<Choice> with_shared_spills(const Trial& trial, const model::Launch& launch);
 
 // Marks the trials for which no other has more blocks without more spills, or fewer spills without fewer
 // blocks. Of equals, the first is marked.

@@ -178,6 +178,8 @@ struct KernelUse {
   }
   // Where the user finds this row.
   const Location& location() const;
+
+  bool operator==(const KernelUse&) const = default;
 };
 
 std::vector<KernelUse> uses_of(std::span<const Kernel> kernels);

@@ -1,6 +1,6 @@
 // POST /v1/check.
 
-#include "api/report/check.hpp"
+#include "api/report/starter_rules.hpp"
 #include "server/routes/line_ends.hpp"
 #include "server/routes/route.hpp"
 
@@ -50,8 +50,14 @@ Response check(const Request& request, api::Context& context) {
     throw InputError("file", "Send the build as the body, or as multipart parts named file.");
   }
   require_line_ends(request);
+  if (api::find_flag(request.fields, "init")) {
+    return {200, api::starter_rules(inputs, request.fields, context), "text/plain; charset=utf-8"};
+  }
   const api::CheckAnswer answer = api::answer_check(inputs, request.fields, context);
-  const bool is_refused = fail && !api::report_of(answer).passed;
+  // As with any input that cannot answer, a client that looks only at the status must not take this for a
+  // pass.
+  const bool is_undecided = !answer.why_undecided().empty();
+  const bool is_refused = is_undecided || (fail && !api::report_of(answer).passed);
   return {is_refused ? 422 : 200, api::formatted(answer, format), format.content_type};
 }
 
@@ -67,6 +73,7 @@ std::vector<Route> check_routes() {
            api::rule_fields(),
            {{.name = "rules", .help = "The text of a rules file, in place of the part", .is_document = true},
             api::k_format_field,
+            api::k_init_field,
             {"fail", api::FieldType::boolean, "Answer 422 on a violation, for curl --fail-with-body"}}),
        .answer = check,
        .other_media_types = api::report_media_types(),

@@ -150,3 +150,10 @@ for (const report of reports.filter((each) => kinds.test(each.kind) && !each.con
     }
   });
 }
+
+test('block-sizes shortlists at most four sizes that launch', () => {
+  const shortlist = (...more) => answer(['block-sizes', '--gpu', 'h200', ...more]).shortlist;
+  assert.deepEqual(shortlist('--registers', 32), [128, 256, 512, 1024]);
+  assert.ok(shortlist('--registers', 200).every((threads) => threads <= 256));
+  assert.deepEqual([shortlist('--registers', 32, '--required-threads', 96), shortlist('--registers', 32, '--static-shared', '1M')], [[96], []]);
+});

@@ -31,7 +31,8 @@ test('the common rules work as flags, and each violation carries its advice', ()
 
 test('a named GPU must have code, and gets the flag to add', () => {
   const result = answer(['check', build, '--gpu', 't4']);
-  assert.deepEqual(kinds(result), ['has_code copy(float*) Tesla T4', 'has_code legacy(float*) Tesla T4']);
+  assert.deepEqual(kinds(result), ['has_code copy(float*) Tesla T4']);
+  assert.deepEqual([result.violations[0].kernels, result.violations[0].others], [2, ['legacy(float*)']]);
   assert.equal(result.violations[0].advice[0].code, '-gencode arch=compute_75,code=sm_75');
   assert.equal(run(['check', build, '--gpu', 'RTX 3090']).status, 0);
   assert.equal(answer(['check', build, '--gpu', '2.1']).violations[0].advice[0].code, '-gencode arch=compute_20,code=sm_21');
@@ -78,7 +79,7 @@ test('a gate never passes by accident', () => {
     [withRules('format_version = 2'), /later warpfit/],
     [['check', build, '--min-occupancy', 0.5], /State the launch with block/],
     [['check', ptx, '--max-registers', 64], /only PTX/],
-    [['check', ptx, '--gpu', 'a100', '--block', 1024], /only PTX/],
+    [['check', ptx, '--gpu', 'a100', '--block', 1024, '--estimate=false'], /only PTX/],
     [['check', build, '--rules', 'no-such.toml'], /No such file/],
     [['check', build, '--baseline', logFile({ name: 'other', registers: 8 })], /no kernel in common/],
   ];
@@ -91,27 +92,28 @@ test('a gate never passes by accident', () => {
 });
 
 const awkward = 'void apply<op<&lib::operator|>, "%`x`">(a<b>&, int*)';
+const short = 'apply<op<&lib::operator|>, "%`x`">';
 const awkwardArgs = ['check', logFile({ name: awkward, registers: 72 }), '--rules', saved('max_registers = 64', 'my rules.toml')];
 const formatted = (format) => run([...awkwardArgs, '--format', format]).stdout;
 
 test('a name full of special characters is intact in text, JSON, Markdown, SARIF and annotations', () => {
-  assert.ok(formatted('text').includes(awkward));
+  assert.ok(formatted('text').includes(short));
   assert.equal(JSON.parse(formatted('json')).violations[0].demangled, awkward);
-  assert.ok(formatted('markdown').includes(`\`\` ${awkward} \`\``));
+  assert.ok(formatted('markdown').includes(`\`\` ${short} \`\``));
   const [, file, message] = /^::error file=([^,]*),line=1,title=[^:]*::(.*)$/m.exec(formatted('github'));
-  assert.ok(file.endsWith('my rules.toml') && decodeURIComponent(message).startsWith(awkward));
+  assert.ok(file.endsWith('my rules.toml') && decodeURIComponent(message).startsWith(short));
 
   const sarif = JSON.parse(formatted('sarif'));
   const [{ tool, results: [result] }] = sarif.runs;
   assert.deepEqual([sarif.version, tool.driver.name, result.level], ['2.1.0', 'warpfit', 'error']);
-  assert.deepEqual(tool.driver.rules, [{ id: result.ruleId }]);
+  assert.deepEqual(tool.driver.rules.map((rule) => rule.id), [result.ruleId]);
   assert.equal(result.locations[0].logicalLocations[0].fullyQualifiedName, awkward);
   assert.match(result.locations[0].physicalLocation.artifactLocation.uri, /^file:\/\/\/\S+my%20rules\.toml$/);
 });
 
 test('JUnit output is well-formed XML with the name intact', { skip: lacks('xmllint') }, () => {
   const select = (xml, path) => spawnSync('xmllint', ['--xpath', path, '-'], { input: xml, encoding: 'utf8' }).stdout.trim();
-  assert.equal(select(formatted('junit'), 'string(//testcase[failure]/@name)'), `${awkward} [sm_80]`);
+  assert.equal(select(formatted('junit'), 'string(//testcase[failure]/@name)'), `${short} [sm_80]`);
   assert.equal(select(formatted('junit'), 'string(/testsuites/@failures)'), '1');
   assert.equal(select(run(['check', build, '--max-registers', 255, '--format', 'junit']).stdout, 'count(//testcase)'), '1');
 });
@@ -139,5 +141,5 @@ test('the GitHub Action annotates, writes the summary, and fails with the check'
   });
   assert.equal(result.status, 1);
   assert.match(result.stdout, /^::error .*gemm/);
-  assert.match(readFileSync(summary, 'utf8'), /`gemm\(float\*\)` on NVIDIA GeForce RTX 3090/);
+  assert.match(readFileSync(summary, 'utf8'), /`gemm` on NVIDIA GeForce RTX 3090/);
 });

@@ -32,7 +32,7 @@ function disassembledLines(cubin) {
   for (const line of tool('nvdisasm', '-g', '-c', cubin).split('\n')) {
     const [, kernel] = /^\.text\.(\S+):/.exec(line) ?? [];
     const [, file, number] = /\/\/## File "(.*?)", line (\d+)/.exec(line) ?? [];
-    const [, operation, bits = 32] = /\b(STL|LDL)(?:\.LU)?(?:\.(64|128))?\S* /.exec(line) ?? [];
+    const [, operation, bits = 32] = /\b(STL|LDL)(?:\.LU)?(?:\.[SU]?(\d+))?\S* /.exec(line) ?? [];
     if (kernel) lines = kernels[kernel] = {};
     if (file) place = `${file}:${number}`;
     if (operation) (lines[place] ??= [0, 0])[operation === 'STL' ? 0 : 1] += bits / 8;

@@ -1,7 +1,7 @@
 // The build tools against a real compiler.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { answer, executable, lacks, root, run, scratch } from './support/warpfit.js';
@@ -28,14 +28,14 @@ function compile(name, file, ...flags) {
 test('the example builds against the installed package, until a change raises its registers', { skip: skip || (process.env.TEST_WARPFIT && 'needs the plain build') }, () => {
   succeed('cmake', '--install', dirname(executable), '--prefix', 'prefix');
   succeed('cmake', '-S', example, '-B', 'example', '-G', 'Ninja', `-DCMAKE_PREFIX_PATH=${join(folder, 'prefix')}`);
-  assert.match(succeed('cmake', '--build', 'example'), /Passed: 0 violations/);
+  assert.match(succeed('cmake', '--build', 'example'), /Passed: 1 kernel, launches known for 1/);
   assert.equal(succeed('example/pick-block'), '256\n');
 
   succeed('cmake', 'example', '-DTAPS=96');
   for (const attempt of ['first', 'again']) {
     const { status, output } = tool('cmake', '--build', 'example');
     assert.notEqual(status, 0, attempt);
-    assert.match(output, /smooth\(float\*, int, int\) on Tesla T4[^]*at most 64 registers[^]*__launch_bounds__\(1024\)/);
+    assert.match(output, /smooth on Tesla T4[^]*at most 64 registers[^]*__launch_bounds__\(1024\)/);
   }
 });
 
@@ -50,10 +50,11 @@ test('a diff of one source with and without -G shows the figures that ptxas prin
   assert.deepEqual(answer(['diff', release.log, release.object]).changes, []);
 });
 
-test('a binary cannot answer for spills, and together with its log it can', { skip }, () => {
+test('a binary answers for spills as its log does', { skip }, () => {
   const { object, log } = compile('capped', source, '-DTAPS=48', '-maxrregcount=32');
-  assert.match(run(['check', object, '--no-spills']).stderr, /Only ptxas's log holds spill counts/);
-  assert.deepEqual(answer(['check', object, log, '--no-spills']).violations.map((each) => each.kind), ['max_spills']);
+  const [ofObject, ofLog] = [object, log].map((file) => answer(['check', file, '--no-spills']).violations);
+  assert.deepEqual([ofObject.length, ofObject[0].message], [1, ofLog[0].message]);
+  assert.match(ofObject[0].advice[0].message, /^-maxrregcount holds it to 32 registers/);
   assert.match(run(['check', compile('unlinked', source, '-rdc=true').object, '--max-registers', 64]).stderr, /relocatable/);
 });
 
@@ -76,23 +77,4 @@ test('file-local kernels built in two folders give the same baseline', { skip },
     assert.match(baselines[0], /anonymous namespace/);
     assert.equal(baselines[0], baselines[1]);
   }
-});
-
-test('tune compiles once for each cap that gains a block, and marks what nothing beats', { skip }, () => {
-  succeed('nvcc', '-ptx', '-arch=sm_80', '-DTAPS=48', source, '-o', 'filter.ptx');
-  copyFileSync(source, join(folder, '$(touch touched) a.cu'));
-  for (const args of [['filter.ptx'], ['$(touch touched) a.cu', '--', '-DTAPS=48']]) {
-    const [{ trials }] = answer(['tune', '--gpu', 'a100', '--block', 256, ...args], { cwd: folder }).kernels;
-    assert.deepEqual(trials.slice(-2).map((each) => [each.cap, each.blocks_per_sm, each.unbeaten]), [[40, 6, true], [32, 8, true]]);
-    assert.deepEqual([trials[0].cap, trials[0].spill_stores, trials[0].unbeaten], [null, 0, true]);
-    assert.ok(trials.at(-1).spill_stores > trials.at(-2).spill_stores);
-  }
-  assert.ok(!existsSync(join(folder, 'touched')));
-});
-
-test("tune says when a kernel's launch bounds override the cap, and shows a compiler's error", { skip }, () => {
-  writeFileSync(join(folder, 'bounded.cu'), readFileSync(source, 'utf8').replace('void smooth(', 'void __launch_bounds__(512, 1) smooth('));
-  const args = ['tune', 'bounded.cu', '--gpu', 'a100', '--block', 512, '--'];
-  assert.match(run([...args, '-DTAPS=48'], { cwd: folder }).stdout, /launch bounds override the cap/);
-  assert.match(run([...args, '-DTAPS=none'], { cwd: folder }).stderr, /nvcc failed[^]*"none" is undefined/);
 });

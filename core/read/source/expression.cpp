@@ -66,7 +66,10 @@ Value literal_value(std::string_view word) {
 // Recursive descent, with one function for each level of precedence.
 class ExpressionParser {
  public:
-  ExpressionParser(std::string_view text, const Names& names) : m_cursor(text), m_names(names) {}
+  using Calculate = Value (*)(Int, Operator, Value);
+
+  ExpressionParser(std::string_view text, const Names& names, Calculate apply)
+      : m_cursor(text), m_names(names), m_apply(apply) {}
 
   Value whole() {
     const Value value = shift();
@@ -77,10 +80,10 @@ class ExpressionParser {
   Value shift() {
     const Value left = sum();
     if (left && m_cursor.take("<<")) {
-      return calculate(*left, Operator::shift_left, sum());
+      return m_apply(*left, Operator::shift_left, sum());
     }
     if (left && m_cursor.take(">>")) {
-      return calculate(*left, Operator::shift_right, sum());
+      return m_apply(*left, Operator::shift_right, sum());
     }
     return left;
   }
@@ -89,9 +92,9 @@ class ExpressionParser {
     Value left = product();
     while (left) {
       if (m_cursor.take("+")) {
-        left = calculate(*left, Operator::add, product());
+        left = m_apply(*left, Operator::add, product());
       } else if (m_cursor.take("-")) {
-        left = calculate(*left, Operator::subtract, product());
+        left = m_apply(*left, Operator::subtract, product());
       } else {
         break;
       }
@@ -103,9 +106,9 @@ class ExpressionParser {
     Value left = term();
     while (left) {
       if (m_cursor.take("*")) {
-        left = calculate(*left, Operator::multiply, term());
+        left = m_apply(*left, Operator::multiply, term());
       } else if (m_cursor.take("/")) {
-        left = calculate(*left, Operator::divide, term());
+        left = m_apply(*left, Operator::divide, term());
       } else {
         break;
       }
@@ -162,6 +165,7 @@ class ExpressionParser {
 
   Cursor m_cursor;
   const Names& m_names;
+  Calculate m_apply;
 };
 
 }  // namespace
@@ -170,7 +174,12 @@ std::optional<Int> evaluate_expression(std::string_view text, const Names& names
   if (text.size() > k_longest_expression) {
     return std::nullopt;
   }
-  return ExpressionParser(text, names).whole();
+  return ExpressionParser(text, names, calculate).whole();
+}
+
+bool is_expression(std::string_view text, const Names& names) {
+  const auto keep_right = [](Int /*left*/, Operator /*operation*/, Value right) { return right; };
+  return text.size() <= k_longest_expression && ExpressionParser(text, names, keep_right).whole();
 }
 
 }  // namespace warpfit::read

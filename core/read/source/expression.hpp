@@ -19,4 +19,7 @@ using Names = std::map<std::string, std::optional<model::Dim3>, std::less<>>;
 // `names` with or without .x, .y or .z. Nullopt for anything else.
 std::optional<Int> evaluate_expression(std::string_view text, const Names& names);
 
+// Whether it is written as such an expression, whatever it comes to.
+bool is_expression(std::string_view text, const Names& names);
+
 }  // namespace warpfit::read

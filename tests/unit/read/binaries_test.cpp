@@ -27,7 +27,9 @@ TEST_CASE("a cubin and its PTX give the bounds, cluster and parameters of the so
     CHECK(kernel_in(found, "barriers").parameter_bytes == 24);
     CHECK(kernel_in(found, "clustered").cluster == Dim3{2, 1, 1});
     CHECK(!kernel_in(found, "plain").max_threads);
-    CHECK(!kernel_in(found, "plain").spill_store_bytes);
+    // The other two are PTX, and a cubin of a toolkit that does not list spills.
+    CHECK(kernel_in(found, "plain").spill_store_bytes ==
+          (name.starts_with("sm_") ? std::optional<Int>(0) : std::nullopt));
     if (name.ends_with(".cubin")) {
       CHECK(kernel_in(found, "barriers").barriers == 6);
       CHECK(kernel_in(found, "plain").barriers == 0);

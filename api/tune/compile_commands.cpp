@@ -1,0 +1,119 @@
+#include "api/tune/compile_commands.hpp"
+
+#include <fmt/core.h>
+#include <wordexp.h>
+
+#include <filesystem>
+
+#include "core/read/bytes.hpp"
+#include "core/read/json/values.hpp"
+#include "core/util/decode.hpp"
+#include "core/util/error.hpp"
+#include "core/util/files.hpp"
+#include "core/util/text.hpp"
+
+namespace warpfit::api {
+namespace {
+
+constexpr char k_database_field[] = "compile_commands";
+
+bool is_same_file(const std::string& directory, const std::string& path, const std::string& source) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(std::filesystem::path(directory) / path, source, ignored);
+}
+
+std::vector<std::string> words_of(const read::Json& entry) {
+  std::vector<std::string> words;
+  for (const read::Json& word : read::member(entry, "arguments")) {
+    if (!word.is_string()) {
+      read::refuse("arguments", "a list of strings");
+    }
+    words.push_back(word.get<std::string>());
+  }
+  if (!words.empty()) {
+    return words;
+  }
+  // Some builds chain further commands to the compiler's.
+  const std::string command = read::text_at(entry, "command");
+  wordexp_t parts{};
+  if (wordexp(command.substr(0, command.find(" && ")).c_str(), &parts, WRDE_NOCMD) != 0) {
+    read::refuse("command", "one plain command");
+  }
+  words.assign(parts.we_wordv, parts.we_wordv + parts.we_wordc);
+  wordfree(&parts);
+  return words;
+}
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, word) > 0;
+}
+
+// `words` are those after nvcc.
+void take_flags(std::span<const std::string> words, const std::string& source, BuildFlags& build) {
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    const std::string name = word.substr(0, word.find('='));
+    const auto take_value = [&] {
+      return name != word ? word.substr(name.size() + 1) : (++i < words.size() ? words[i] : "");
+    };
+    if (is_one_of(name,
+                  {"-arch", "--gpu-architecture", "-code", "--gpu-code", "-gencode", "--generate-code"})) {
+      build.targets.push_back(take_value());
+    } else if (is_one_of(name, {"-maxrregcount", "--maxrregcount"})) {
+      build.had_register_cap = true;
+      take_value();
+    } else if (is_one_of(name, {"-o", "--output-file", "-MF", "--dependency-output", "-MT",
+                                "--dependency-target-name"})) {
+      take_value();
+    } else if (is_one_of(word, {"-dc", "--device-c"})) {
+      build.flags.emplace_back("-rdc=true");
+    } else if (!is_one_of(word, {"-c", "--compile", "-dw", "-cubin", "-ptx", "-fatbin", "-MD", "-MMD", "-MP",
+                                 "--generate-dependencies-with-compile"}) &&
+               !is_same_file(build.directory, word, source)) {
+      build.flags.push_back(word);
+    }
+  }
+}
+
+BuildFlags flags_of_entry(const read::Json& entry, const std::string& source, const std::string& database) {
+  const std::vector<std::string> words = words_of(entry);
+  // A launcher such as ccache may come first.
+  const auto nvcc = std::ranges::find_if(
+      words, [](const std::string& word) { return std::filesystem::path(word).stem() == "nvcc"; });
+  if (nvcc == words.end()) {
+    throw InputError(k_database_field,
+                     fmt::format("{} does not compile {} with nvcc. Give nvcc's flags after --.", database,
+                                 in_quotes(source)));
+  }
+  BuildFlags build{.directory = read::text_at(entry, "directory"), .database = database};
+  take_flags({nvcc + 1, words.end()}, source, build);
+  return build;
+}
+
+}  // namespace
+
+BuildFlags flags_from_database(const std::string& database, const std::string& source) {
+  constexpr std::size_t k_most_bytes = std::size_t{256} << 20U;
+  std::error_code ignored;
+  const std::string path = std::filesystem::is_directory(database, ignored)
+                               ? (std::filesystem::path(database) / "compile_commands.json").string()
+                               : database;
+  const read::Json entries = read::parse_or_null(to_utf8(read_file(k_database_field, path, k_most_bytes)));
+  if (!entries.is_array()) {
+    throw InputError(k_database_field, fmt::format("{} is not a JSON list of compile commands.", path));
+  }
+  try {
+    for (const read::Json& entry : entries) {
+      if (is_same_file(read::text_at(entry, "directory"), read::text_at(entry, "file"), source)) {
+        return flags_of_entry(entry, source, path);
+      }
+    }
+  } catch (const read::Damage& damage) {
+    throw InputError(k_database_field, fmt::format("{} cannot be used, because {}.", path, damage.what()));
+  }
+  throw InputError(k_database_field,
+                   fmt::format("{} has no command for {}. For a header, name a .cu file that includes it.",
+                               path, in_quotes(source)));
+}
+
+}  // namespace warpfit::api

@@ -1,0 +1,123 @@
+#include "api/tune/tools.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "core/read/read.hpp"
+#include "core/util/files.hpp"
+#include "core/util/text.hpp"
+
+namespace warpfit::api {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Both outputs go to `log`. Gives whether it succeeded.
+bool spawn(std::vector<std::string>& command, const std::string& log, const std::string& directory) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) {
+    words.push_back(word.data());
+  }
+  words.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  if (!directory.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
+  }
+  pid_t child = 0;
+  const int fault = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (fault != 0) {
+    throw InputError("", fmt::format("Cannot start {}: {}.", command[0], std::strerror(fault)));
+  }
+  int status = 0;
+  return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+std::string start_of(const std::string& log) {
+  constexpr int k_most_lines = 40;
+  std::ifstream file(log);
+  std::vector<std::string> lines;
+  for (std::string line; lines.size() < k_most_lines && std::getline(file, line);) {
+    if (!line.starts_with("ptxas info") && line.find("bytes stack frame") == std::string::npos) {
+      lines.push_back(line);
+    }
+  }
+  return joined(lines, "\n");
+}
+
+}  // namespace
+
+std::optional<std::string> find_tool(const std::string& name) {
+  std::vector<std::string> folders;
+  const std::string path = variable("PATH");
+  for (const std::string_view folder : split(path, ":")) {
+    folders.emplace_back(folder);
+  }
+  for (const std::string& home :
+       {variable("CUDA_PATH"), variable("CUDA_HOME"), std::string("/usr/local/cuda")}) {
+    if (!home.empty()) {
+      folders.push_back(home + "/bin");
+    }
+  }
+  for (const std::string& folder : folders) {
+    if (std::string tool = fs::path(folder) / name; access(tool.c_str(), X_OK) == 0) {
+      return fs::absolute(tool);
+    }
+  }
+  return std::nullopt;
+}
+
+Workshop::Workshop() : m_folder(fs::absolute(fs::temp_directory_path()) / "warpfit-tune-XXXXXX") {
+  if (mkdtemp(m_folder.data()) == nullptr) {
+    throw InputError("", fmt::format("Cannot make a temporary folder: {}.", std::strerror(errno)));
+  }
+}
+
+Workshop::~Workshop() {
+  std::error_code ignored;
+  fs::remove_all(m_folder, ignored);
+}
+
+std::string Workshop::write(std::string_view name, std::string_view content) const {
+  replace_file("", path_of(name), content);
+  return path_of(name);
+}
+
+void Workshop::run(std::vector<std::string> command, const std::string& directory) const {
+  if (!spawn(command, path_of("log"), directory)) {
+    throw InputError("", fmt::format("{} failed:\n{}", fs::path(command[0]).filename().string(),
+                                     start_of(path_of("log"))));
+  }
+}
+
+std::vector<read::Kernel> Workshop::compile(std::vector<std::string> command,
+                                            const std::string& directory) const {
+  command.insert(command.end(), {"-o", path_of("out.cubin")});
+  run(std::move(command), directory);
+  // Before CUDA 12.6, only the log has the spills.
+  std::vector<read::Kernel> kernels =
+      read::read_build({{path_of("out.cubin"), "cubin"}, {path_of("log"), "log"}}).kernels;
+  std::erase_if(kernels,
+                [](const read::Kernel& kernel) { return !kernel.has_origin(read::OriginKind::cubin); });
+  return kernels;
+}
+
+}  // namespace warpfit::api
