@@ -98,7 +98,7 @@ function drawRow(row) {
   // The row takes the click. The button is there for the keyboard.
   return h('tr', { click: () => loadKernel(kernel, given) },
     h('th', { scope: 'row' }, h('button', { class: 'link', title: [kernel.demangled, kernel.source].filter(Boolean).join('\n') },
-      kernel.demangled || kernel.name || '(no name)')),
+      kernel.demangled || kernel.name || '(no name)', kernel.configuration && ` [${kernel.configuration}]`)),
     columns.slice(1).map(({ key, show }) => {
       const text = show ? show(kernel) : grouped(/** @type {number | null} */ (key(row)));
       return h('td', { class: ['fails', 'none'].includes(text) && 'bad' }, text);

@@ -35,7 +35,8 @@
  *   stack: Figure, spill_stores: Figure, barriers: Figure, max_threads: Figure, required_threads: Shape,
  *   cluster: Shape, block: Shape, grid: Shape, dynamic_shared: Figure, provisional: boolean, max_block: Figure,
  *   ptx: boolean, source: string | null, query: Change, occupancy?: Figure, launches?: boolean | null,
- *   count?: number, driver_error?: number, time_share?: number, total_shared?: number}} Kernel
+ *   count?: number, driver_error?: number, time_share?: number, total_shared?: number,
+ *   configuration?: string}} Kernel
  * @typedef {{kernels: Kernel[], warnings: string[]}} Inspection
  * @typedef {{cause: string, certainty: string, message: string, advice: Advice[], severity: string,
  *   kernel: string | null, query: Change | null}} Finding

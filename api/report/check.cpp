@@ -36,6 +36,9 @@ void compare_with_baseline(const read::Build& baseline, const read::Build& build
   }
   warn_of_gaps(diff, answer.warnings);
   answer.of_baseline = pairing_text(diff);
+  if (const auto added = diff.changes_by_kind.find("added"); added != diff.changes_by_kind.end()) {
+    answer.of_baseline += fmt::format(" New, and so not compared: {}.", grouped(added->second));
+  }
   std::vector<Finding> regressions;
   regressions.reserve(diff.changes.size());
   for (check::Change& change : diff.changes) {

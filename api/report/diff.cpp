@@ -77,6 +77,11 @@ void warn_of_gaps(const check::Diff& diff, std::vector<std::string>& warnings) {
     warnings.push_back(fmt::format("For {} spills were not compared, since one side does not have them. {}",
                                    counted(diff.spills_unknown, "kernel"), read::k_where_spills_are));
   }
+  if (diff.added_failing > 0) {
+    warnings.push_back(fmt::format(
+        "{} will not launch, such as {}. That is no regression; a rule with block would fail on it.",
+        counted(diff.added_failing, "new kernel"), diff.first_added_failing));
+  }
   if (diff.stack_unknown > 0) {
     warnings.push_back(fmt::format("For {} the stack was not compared: one side lacks it, or is recursive.",
                                    counted(diff.stack_unknown, "kernel")));

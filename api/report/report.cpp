@@ -76,24 +76,21 @@ std::string Report::subject_of(const Finding& finding) const {
 }
 
 std::optional<read::SourceLine> Report::place_of(const Finding& finding) const {
-  const auto& map = finding.kernel().source_map;
-  // The worst line may lie in a library's header.
-  for (const auto& line :
-       {finding.source_line(), finding.worst_line && map ? map->definition : std::nullopt}) {
-    if (!line) {
-      continue;
-    }
-    const std::filesystem::path path = std::filesystem::path(line->file).lexically_normal();
-    const bool has_root = !naming.source_root.empty() && path.is_absolute();
-    const std::string shown = has_root ? path.lexically_relative(naming.source_root) : path;
-    if (!has_root || !shown.starts_with("../") || (map && line == map->definition)) {
-      return read::SourceLine{shown.starts_with("../") ? path.string() : shown, line->line};
+  const auto line = finding.source_line();
+  if (!line) {
+    return finding.rule_line > 0 ? std::optional(read::SourceLine{naming.rules_file, finding.rule_line})
+                                 : std::nullopt;
+  }
+  // The worst line may lie in a library's header, where the project cannot show it.
+  for (const auto& each : {line, finding.kernel().source_map->definition}) {
+    const std::string path =
+        each ? std::filesystem::path(each->file).lexically_normal().lexically_relative(naming.source_root)
+             : "";
+    if (!path.empty() && !path.starts_with("../")) {
+      return read::SourceLine{path, each->line};
     }
   }
-  if (finding.rule_line > 0) {
-    return read::SourceLine{naming.rules_file, finding.rule_line};
-  }
-  return std::nullopt;
+  return line;
 }
 
 const ReportFormat& find_report_format(std::string_view name) {

@@ -26,7 +26,7 @@ struct Naming {
   read::ShortNames kernels;
   std::string rules_file;   // where a finding with a rule_line is shown
   std::string build_file;   // where any other is
-  std::string source_root;  // the project's folder, or empty. Source lines outside it are not pointed at.
+  std::string source_root;  // the project's folder, or empty
 };
 
 struct Report {

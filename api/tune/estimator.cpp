@@ -27,7 +27,7 @@ bool can_be_read_again(const read::Input& file) {
 
 void PtxEstimator::unpack_ptx_for(const model::Gpu& gpu) {
   m_capability = gpu.arch.capability;
-  m_ptx_paths.clear();
+  m_ptx_files.clear();
   m_compiled.clear();
   m_ptxas = find_tool("ptxas");
   if (!m_ptxas) {
@@ -45,20 +45,19 @@ void PtxEstimator::unpack_ptx_for(const model::Gpu& gpu) {
     if (!image.kernels.empty() && image.kernels.front().is_ptx && bytes < k_most_unpacked_bytes) {
       bytes += image.bytes.size();
       const std::string_view text = image.bytes.substr(0, image.bytes.find('\0'));
-      m_ptx_paths.emplace(image.kernels.front().origin.location,
-                          m_workshop->write(fmt::format("{}.ptx", bytes), text));
+      m_ptx_files.emplace(image.kernels.front().origin.location,
+                          PtxFile{m_workshop->write(fmt::format("{}.ptx", bytes), text), image.maxrregcount});
     }
   };
   read::read_build(m_files, options);
 }
 
-PtxEstimator::KernelsByName PtxEstimator::compile(const read::Location& module, const model::Gpu& gpu,
-                                                  std::optional<Int> cap) {
-  const auto ptx = m_ptx_paths.find(module);
-  if (ptx == m_ptx_paths.end()) {
+PtxEstimator::KernelsByName PtxEstimator::compile(const read::Location& module, const model::Gpu& gpu) {
+  const auto ptx = m_ptx_files.find(module);
+  if (ptx == m_ptx_files.end()) {
     return {};
   }
-  const std::size_t bytes = std::filesystem::file_size(ptx->second);
+  const std::size_t bytes = std::filesystem::file_size(ptx->second.path);
   if (m_compiled_bytes + bytes > k_most_compiled_bytes) {
     m_faults.insert(
         fmt::format("Estimates stop at {} of PTX. Narrow the kernels or the GPUs to get the others.",
@@ -66,8 +65,8 @@ PtxEstimator::KernelsByName PtxEstimator::compile(const read::Location& module, 
     return {};
   }
   m_compiled_bytes += bytes;
-  std::vector<std::string> command{*m_ptxas, "-v", "-arch=" + gpu.target().name(), ptx->second};
-  if (cap) {
+  std::vector<std::string> command{*m_ptxas, "-v", "-arch=" + gpu.target().name(), ptx->second.path};
+  if (const auto cap = ptx->second.maxrregcount) {
     command.push_back(fmt::format("-maxrregcount={}", *cap));
   }
   KernelsByName kernels;
@@ -91,12 +90,9 @@ std::optional<read::Kernel> PtxEstimator::operator()(const read::Kernel& kernel,
   if (m_capability != gpu.arch.capability) {
     unpack_ptx_for(gpu);
   }
-  // The driver heeds the flag too, which the fatbin passes on.
-  const bool has_flag = kernel.cap && kernel.cap->source == read::CapSource::maxrregcount;
-  const std::optional<Int> cap = has_flag ? std::optional(kernel.cap->registers) : std::nullopt;
-  const auto [module, is_new] = m_compiled.try_emplace({kernel.origin.location, cap});
+  const auto [module, is_new] = m_compiled.try_emplace(kernel.origin.location);
   if (is_new) {
-    module->second = compile(kernel.origin.location, kernel.on(gpu), cap);
+    module->second = compile(kernel.origin.location, kernel.on(gpu));
   }
   const auto compiled = module->second.find(kernel.name);
   if (compiled == module->second.end()) {

@@ -37,8 +37,13 @@ class PtxEstimator {
  private:
   using KernelsByName = std::map<std::string, read::Kernel>;
 
+  struct PtxFile {
+    std::string path;
+    std::optional<Int> maxrregcount;
+  };
+
   void unpack_ptx_for(const model::Gpu& gpu);
-  KernelsByName compile(const read::Location& module, const model::Gpu& gpu, std::optional<Int> cap);
+  KernelsByName compile(const read::Location& module, const model::Gpu& gpu);
 
   std::vector<read::Input> m_files;
   read::Options m_options;
@@ -51,8 +56,8 @@ class PtxEstimator {
 
   // Of the capability that was last asked for.
   std::optional<model::Capability> m_capability;
-  std::map<read::Location, std::string> m_ptx_paths;
-  std::map<std::pair<read::Location, std::optional<Int>>, KernelsByName> m_compiled;  // by module and cap
+  std::map<read::Location, PtxFile> m_ptx_files;
+  std::map<read::Location, KernelsByName> m_compiled;
 };
 
 }  // namespace warpfit::api

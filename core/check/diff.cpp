@@ -127,18 +127,27 @@ class Differ {
     });
     for (const Kernel* kernel : leftovers.after) {
       check_budget();
-      const KernelUse use = first_use_of(*kernel);
-      add({.kind = "added",
-           .fails = false,
-           .about = KernelCopy::of(use),
-           .message = fmt::format("It is new: {}.", figures_in_words(use))},
-          {});
+      report_added(first_use_of(*kernel));
     }
     for (const Kernel* kernel : leftovers.before) {
       check_budget();
       const KernelCopy gone = KernelCopy::of(first_use_of(*kernel));
       add({.kind = "removed", .fails = false, .about = gone, .message = "It is gone."}, gone);
     }
+  }
+
+  // It is no regression, even where it cannot launch. A rule makes that a violation.
+  void report_added(const KernelUse& use) {
+    std::string message = fmt::format("It is new: {}.", figures_in_words(use));
+    const model::Launch launch = known_launch(use, first_stated_for(*use.kernel)).launch;
+    if (const auto gpu = gpu_for(*use.kernel, m_gpu);
+        gpu && launch.block && model::evaluate(*gpu, launch).fails()) {
+      message += fmt::format(" A block of {} does not launch.", model::shape_text(*launch.block));
+      if (++m_diff.added_failing == 1) {
+        m_diff.first_added_failing = short_name_of(*use.kernel) + on_where_text(*use.kernel, name_of(m_gpu));
+      }
+    }
+    add({.kind = "added", .fails = false, .about = KernelCopy::of(use), .message = std::move(message)}, {});
   }
 
   // Takes out of `gone` those that the new build still has, but not for this GPU. One cause is one change.

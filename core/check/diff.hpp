@@ -58,6 +58,8 @@ struct Diff {
   Int stack_unknown = 0;   // compared, but not for the stack, which is pinned
   Int by_base_name = 0;    // compared one to one with a kernel of another name
   Int by_family = 0;       // compared as members of a family
+  Int added_failing = 0;   // new, and not launching with the block that is known for them
+  std::string first_added_failing;
   std::vector<std::string> gpus_not_compared;  // for which the old build has no code at all
 };
 

@@ -26,6 +26,10 @@ bool is_picked_by_gpu(const read::KernelUse& use);
 constexpr std::string_view k_picked_by_gpu =
     "Its library picks kernels by GPU, and would pick another there. Record a run on that GPU.";
 
+constexpr std::string_view k_failure_is_overruled =
+    "A recorded launch of it failed, and a rule's block was judged in its place. Does the program use that "
+    "block now?";
+
 constexpr std::string_view k_other_launches =
     "These are the launches of one run. With another GPU or input, a program may choose others.";
 

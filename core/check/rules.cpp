@@ -200,14 +200,17 @@ class Checker {
   // What a rule says of a launch goes before what the input does.
   void judge_unasked(const Case& each) {
     const Rule& rule = m_rules[each.place.rule];
-    if (any_holds_for(m_block_rules, each) ||
-        (rule.subject == Subject::implied && any_holds_for(m_launch_rules, each))) {
-      return;
-    }
+    const bool is_overruled = any_holds_for(m_block_rules, each) ||
+                              (rule.subject == Subject::implied && any_holds_for(m_launch_rules, each));
     for (const read::KernelUse& use : read::uses_of(each.kernel)) {
       check_budget();
-      if (subject_of(use) == rule.subject) {
+      if (subject_of(use) != rule.subject) {
+        continue;
+      }
+      if (!is_overruled) {
         judge_use(each, use, {rule.launch});
+      } else if (use.seen().driver_error > 0) {
+        m_unchecked.add_unanswered(each.place, k_failure_is_overruled, each.kernel, each.gpu);
       }
     }
   }

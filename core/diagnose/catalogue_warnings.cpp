@@ -53,7 +53,8 @@ std::vector<Entry> warnings() {
                   "{kernel} spills registers to local memory[[: {stores} bytes of stores and {loads} of "
                   "loads]]. It "
                   "may be a device function. Spills cost time and never fail a launch.",
-                  {{"Loosen __launch_bounds__ or -maxrregcount, or keep fewer values live, and measure."}}}}},
+                  {{"Keep fewer values live, and measure. 'warpfit check BINARY --no-spills' says whether a "
+                    "register cap is the cause, and which."}}}}},
       {.error = "stack size cannot be determined",
        .stage = Stage::warning,
        .wordings = {"stack size for entry function {kernel} cannot be statically determined"},

@@ -116,6 +116,9 @@ std::string failure_message(const Situation& situation, const Scenario& shown, R
   if (situation.has_symptom(Stage::launch) && !situation.suspects(name_of(reason)) && failure.driver_error) {
     message += fmt::format(" This is another fault than the one in the text, and gives: {}.", failure.error);
   }
+  if (!shown.configuration.empty()) {
+    message += fmt::format(" That is the configuration [{}].", shown.configuration);
+  }
   if (rests_on_borrowed_registers(shown, reason)) {
     message += " The register count is from a build for another target, and can differ here.";
   }

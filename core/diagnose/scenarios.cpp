@@ -194,7 +194,7 @@ Scenario Scenarios::without_gpu(const Kernel* kernel, const read::ObservedLaunch
   static const Kernel unknown;
   const model::StatedLaunch& stated = m_situation.stated;
   const read::KernelUse use{kernel != nullptr ? kernel : &unknown, observed};
-  Scenario scenario{.kernel = kernel, .launch = use.launch()};
+  Scenario scenario{.kernel = kernel, .launch = use.launch(), .configuration = use.seen().configuration};
   scenario.knows_static_shared = stated.has("static_shared") || use.kernel->static_shared_bytes;
   scenario.knows_dynamic_shared =
       stated.has("dynamic_shared") || stated.has("dynamic_shared_per_thread") || use.seen().knows_shared();

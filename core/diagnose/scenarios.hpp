@@ -18,6 +18,7 @@ struct Scenario {
   const model::Gpu* gpu = nullptr;
   model::Launch launch;
   model::Fit fit;
+  std::string_view configuration;  // which of Triton's, where it has several
   bool knows_static_shared = false;
   bool knows_dynamic_shared = false;
   bool knows_opt_in = false;            // from a recording, which has the driver's word

@@ -31,7 +31,7 @@ std::optional<Recommendation> recommend_block(const Gpu& gpu, Launch launch,
                                               const std::vector<OutcomeRange>& table);
 
 // At most four sizes that are worth timing, ascending. No rule picks the fastest size, but one of these is
-// mostly close to it; docs/model.md has the figures.
+// mostly close to it; docs/reference.md has the figure.
 std::vector<Int> shortlist_blocks(const Gpu& gpu, const Launch& launch, const Recommendation& recommended);
 
 // The launch as these functions see it: a cooperative grid that is not given is sized to fit.

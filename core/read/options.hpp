@@ -24,6 +24,7 @@ struct Progress {
 struct Image {
   std::string_view bytes;
   std::span<Kernel> kernels;
+  std::optional<Int> maxrregcount;  // that a fatbin tells the driver to compile this PTX with
 };
 
 // Is given the bytes of one text, piece by piece.
@@ -52,6 +53,8 @@ struct Options {
   bool limits_follow_size = false;
   // Read the line tables of a build with -lineinfo, into Kernel::source_map.
   bool source_lines = false;
+  // Of one cubin. libdw takes about 150 bytes for each row, and a row can take one byte there.
+  std::size_t max_line_table_bytes = std::size_t{64} << 20U;
   // Where temporary files go; empty for the system's folder.
   std::string spool_folder;
 
@@ -68,7 +71,8 @@ inline Options upload_options() {
           .max_spooled_bytes = std::uint64_t{2} << 30U,
           .max_unpacked_bytes = std::uint64_t{8} << 30U,
           .max_kernels = 256'000,
-          .limits_follow_size = true};
+          .limits_follow_size = true,
+          .max_line_table_bytes = std::size_t{2} << 20U};
 }
 
 }  // namespace warpfit::read

@@ -35,7 +35,6 @@ Kernel as_ptx(const Kernel& cubin, const model::Target& target) {
     kernel.max_threads = cubin.max_threads;
     kernel.required_threads = cubin.required_threads;
     kernel.cluster = cubin.cluster;
-    kernel.cap = cubin.cap;
   }
   return kernel;
 }

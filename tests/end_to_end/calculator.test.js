@@ -157,3 +157,20 @@ test('block-sizes shortlists at most four sizes that launch', () => {
   assert.ok(shortlist('--registers', 200).every((threads) => threads <= 256));
   assert.deepEqual([shortlist('--registers', 32, '--required-threads', 96), shortlist('--registers', 32, '--static-shared', '1M')], [[96], []]);
 });
+
+test('on an H200 the best shortlisted size is within 2% of the best of all', (t) => {
+  const rows = readFileSync(data('recordings/block_times.csv'), 'utf8').trim().split('\n').slice(1).map((line) => line.split(','));
+  const timings = new Map();
+  for (const [kernel, registers, shared, perThread, elements, block, time] of rows) {
+    const key = [kernel, registers, shared, perThread, elements].join();
+    timings.set(key, { ...timings.get(key), [block]: Number(time) });
+  }
+  const logs = [...timings].map(([key, times]) => {
+    const [, registers, shared, perThread, elements] = key.split(',');
+    const { shortlist } = answer(['block-sizes', '--gpu=h200', ...flags({ registers, static_shared: shared, dynamic_shared_per_thread: perThread, elements })]);
+    return Math.log(Math.min(...shortlist.map((block) => times[block] ?? Infinity)) / Math.min(...Object.values(times)));
+  });
+  const mean = Math.exp(logs.reduce((sum, each) => sum + each) / logs.length);
+  t.diagnostic(`${mean.toFixed(3)} over ${logs.length} timings`);
+  assert.ok(mean < 1.02, `${mean}`);
+});

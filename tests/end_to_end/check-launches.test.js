@@ -24,6 +24,13 @@ test('a rule goes before a recording, a required block and launch bounds, which 
   assert.deepEqual([check(stale, 'max_registers = 255').passed, check(stale, '[[rule]]\nblock = 256').passed], [false, true]);
 });
 
+test('a pass tells of a recorded failure that a rule overrules, and of new kernels that a baseline cannot judge', () => {
+  const failed = buildOf({ name: 'k', registers: 72, ...recorded(1024), driver_error: 701 });
+  assert.match(check(failed, '[[rule]]\nblock = 256').warnings.join(), /recorded launch of it failed/);
+  const { summary, warnings } = answer(['check', buildOf({ name: 'old' }, { name: 'k', registers: 72 }), '--baseline', buildOf({ name: 'old' }), '--block', 1024]);
+  assert.match(summary + warnings, /New, and so not compared: 1\.1 new kernel will not launch, such as k on sm_80/);
+});
+
 test('a verdict says what it covered, and a rule can require every launch', () => {
   const { summary, coverage } = check(mixed, 'max_registers = 64');
   assert.match(summary, /^Passed: 4 kernels, launches known for 3 \(1 assumed from launch bounds\)\./);
@@ -136,6 +143,7 @@ test("Triton's configurations are named by what differs, and judged on their ten
     assert.deepEqual([status, stdout.match(/^error.*/gm).length], [1, 1]);
     assert.match(stdout, /products \[8 warps, 2 stages, 98,336 bytes shared\] on .*\n.*1,024 columns of tensor memory, and an SM has 512/);
   }
+  assert.match(answer(['explain', cache]).findings[0].message, /1,024 columns.*configuration \[8 warps, 2 stages, 98,336/);
   const launches = (gpu, columns) => answer(['occupancy', '--gpu', gpu, '--registers', 32, '--block', 128, '--tmem-columns', columns]).launches;
   assert.deepEqual([launches('b200', 512), launches('b200', 513), launches('h100', 1024)], [true, false, true]);
 });

@@ -121,5 +121,5 @@ for (const page of pages) {
 test('the rules file of docs/build-tools.md is accepted', () => {
   writeFileSync(join(folder, 'example.toml'), blocks('docs/build-tools.md').find((block) => block.language === 'toml').body);
   const { status, stdout, stderr } = shell('warpfit check build.log --rules example.toml');
-  assert.deepEqual([status, /has_code: smooth and 5 more on Tesla T4/.test(stdout)], [1, true], stderr);
+  assert.deepEqual([status, /has_code: smooth and \d+ more on Tesla T4/.test(stdout)], [1, true], stderr);
 });

@@ -50,7 +50,7 @@ test('a damaged line table costs only the lines', { skip: lacks('xz') }, () => {
   bytes.fill(0xff, directory - 24, directory);
   const { kernels, warnings, losses } = answer(['inspect', saved(bytes), '--spills', '--kernel', 'capped']);
   assert.deepEqual([kernels[0].spill_stores, kernels[0].spill_lines, losses], [56, [], []]);
-  assert.match(warnings[0], /line table cannot be read/);
+  assert.match(warnings[0], /line table.*source lines are not known/);
 });
 
 test('a spill finding names its worst line, and reports point there', () => {
@@ -59,6 +59,7 @@ test('a spill finding names its worst line, and reports point there', () => {
   assert.match(answer(args).violations[0].message, /The worst line is \/project\/spills\.cuh:6, with 64 bytes/);
   assert.match(run([...args, '--format', 'github'], { env }).stdout, /^::error file=spills\.cuh,line=6,/);
   const placeOf = (...words) => JSON.parse(run([...words, '--format', 'sarif'], { env }).stdout).runs[0].results[0].locations[0].physicalLocation;
+  assert.match(run([...args, '--format', 'github'], { env: { ...env, GITHUB_WORKSPACE: '/elsewhere' } }).stdout, /^::error file=\/project\/spills\.cuh,line=6,/);
   assert.deepEqual(placeOf(...args), { artifactLocation: { uri: 'spills.cuh' }, region: { startLine: 6 } });
   assert.deepEqual(placeOf('check', cubin, '--max-registers', 32), { artifactLocation: { uri: 'spills.cu' }, region: { startLine: 5 } });
 });

@@ -58,6 +58,13 @@ test('a binary answers for spills as its log does', { skip }, () => {
   assert.match(run(['check', compile('unlinked', source, '-rdc=true').object, '--max-registers', 64]).stderr, /relocatable/);
 });
 
+test("the estimate for PTX heeds the build's -maxrregcount, and is what ptxas makes of that GPU", { skip }, () => {
+  succeed('nvcc', '-fatbin', '-gencode=arch=compute_80,code=compute_80', '-DTAPS=48', '-maxrregcount=64', source, '-o', 'jit.fatbin');
+  const [{ registers, spill_stores: stores }] = answer(['check', join(folder, 'jit.fatbin'), '--gpu', 'h100', '--block', 1024]).estimates;
+  const log = succeed('nvcc', '-cubin', '-gencode=arch=compute_80,code=sm_90', '-DTAPS=48', '-maxrregcount=64', '-Xptxas=-v', source);
+  assert.match(log, new RegExp(` ${stores} bytes spill stores[^]*Used ${registers} registers`));
+});
+
 test('a damaged file stops the gate, though the rest of the build keeps the rules', { skip }, () => {
   const { object } = compile('whole', source);
   succeed('nvcc', '-fatbin', '-arch=sm_80', source, '-o', 'whole.fatbin');

@@ -77,13 +77,13 @@ class CubinReader {
     m_relocatable = elf::is_relocatable(bytes);
   }
 
-  Build read(bool with_lines) {
+  Build read(std::size_t max_line_table_bytes) {
     read_target();
     read_symbols();
     for (std::uint64_t i = 0; i < m_section_count && !m_result.kernels.empty(); ++i) {
       read_section(i);
     }
-    const std::optional<LineTable> lines = with_lines ? read_line_table() : std::nullopt;
+    const std::optional<LineTable> lines = read_line_table(max_line_table_bytes);
     for (std::uint32_t code = 0; code < m_kernel_of_section.size(); ++code) {
       if (Kernel* kernel = kernel_at(m_kernel_of_section, code)) {
         finish_kernel(code, lines ? &*lines : nullptr, *kernel);
@@ -393,13 +393,13 @@ class CubinReader {
   }
 
   // A fault in it costs only the lines, so it is a warning.
-  std::optional<LineTable> read_line_table() {
-    if (m_line_section == 0 || section(m_line_section).size == 0) {
+  std::optional<LineTable> read_line_table(std::size_t most_bytes) {
+    if (most_bytes == 0 || m_line_section == 0 || section(m_line_section).size == 0) {
       return std::nullopt;
     }
     try {
-      if (section(m_line_section).size > k_max_line_table_bytes) {
-        throw Damage("its line table passes the limit of " + size_text(k_max_line_table_bytes));
+      if (section(m_line_section).size > most_bytes) {
+        throw Damage("its line table passes the limit of " + size_text(most_bytes));
       }
       std::string table(content(section(m_line_section)));
       for (std::uint64_t i = 0; i < m_section_count; ++i) {
@@ -452,8 +452,8 @@ class CubinReader {
 
 }  // namespace
 
-Build read_cubin(std::string_view bytes, const Room& room, bool with_lines) {
-  return CubinReader(bytes, room).read(with_lines);
+Build read_cubin(std::string_view bytes, const Room& room, std::size_t max_line_table_bytes) {
+  return CubinReader(bytes, room).read(max_line_table_bytes);
 }
 
 }  // namespace warpfit::read

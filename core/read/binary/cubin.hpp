@@ -11,7 +11,7 @@
 namespace warpfit::read {
 
 // The kernels and the target of one cubin. The caller passes the result through Build::locate. Throws Damage
-// and LimitError.
-Build read_cubin(std::string_view bytes, const Room& room = Room(), bool with_lines = false);
+// and LimitError. Source lines are read unless their limit is 0.
+Build read_cubin(std::string_view bytes, const Room& room = Room(), std::size_t max_line_table_bytes = 0);
 
 }  // namespace warpfit::read

@@ -151,8 +151,9 @@ class BinaryReader {
     try {
       image = unpacker.unpack(*task.entry);
       const Room room = m_collector.room_at(task.unit->module.location);
-      result =
-          code.is_ptx ? read_ptx(image, room) : read_cubin(image, room, m_collector.options().source_lines);
+      const Options& options = m_collector.options();
+      const std::size_t line_bytes = options.source_lines ? options.max_line_table_bytes : 0;
+      result = code.is_ptx ? read_ptx(image, room) : read_cubin(image, room, line_bytes);
       if (code.is_ptx && result.targets.empty()) {
         throw Damage("it is not PTX text");
       }
@@ -172,8 +173,9 @@ class BinaryReader {
       }
     }
     m_collector.count_kernels(result.kernels);
-    if (task.is_wanted) {
-      m_collector.show_image({image, result.kernels});
+    if (task.is_wanted && m_collector.options().each_image) {
+      m_collector.show_image(
+          {image, result.kernels, code.is_ptx ? maxrregcount_of(*task.entry) : std::nullopt});
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include "core/read/bytes.hpp"
 #include "core/read/limits.hpp"
+#include "core/read/text/cursor.hpp"
 
 namespace warpfit::read {
 namespace {
@@ -83,7 +84,7 @@ Packing packing_of(const EntryHeader& header) {
   return Packing::none;
 }
 
-void add_entry(const EntryHeader& header, const Region& payload, Fatbin& fatbin) {
+void add_entry(const EntryHeader& header, const Region& whole, Fatbin& fatbin) {
   if (header.kind == k_kind_link_time) {
     fatbin.has_link_time_code = true;
     return;
@@ -92,7 +93,9 @@ void add_entry(const EntryHeader& header, const Region& payload, Fatbin& fatbin)
     fatbin.has_unknown_code = true;
     return;
   }
-  Entry entry{code_of(header), payload, packing_of(header), payload.size()};
+  const Region payload = whole.part(header.header_bytes, header.payload_bytes);
+  Entry entry{code_of(header), payload, packing_of(header), payload.size(),
+              whole.part(0, header.header_bytes)};
   if (entry.packing != Packing::none) {
     entry.stored = payload.part(0, std::min<std::uint64_t>(header.packed_bytes, payload.size()));
     entry.unpacked_bytes = header.unpacked_bytes;
@@ -117,6 +120,20 @@ void require_possible_sizes(const Entry& entry) {
 
 }  // namespace
 
+std::optional<Int> maxrregcount_of(const Entry& entry) {
+  constexpr std::uint64_t k_most_bytes = 8192;
+  constexpr std::string_view k_flag = "-maxrregcount";
+  Buffer buffer;
+  const std::string_view header = entry.header.read_up_to(0, k_most_bytes, buffer);
+  const std::size_t at = header.rfind(k_flag);
+  if (at == npos) {
+    return std::nullopt;
+  }
+  Cursor cursor(header.substr(at + k_flag.size()));
+  cursor.skip_any("= ");
+  return parse_digits(cursor.skip(is_digit));
+}
+
 Fatbin read_fatbin(const Region& bytes) {
   Fatbin fatbin{.size = k_fatbin_start.size()};
   Buffer buffer;
@@ -133,8 +150,8 @@ Fatbin read_fatbin(const Region& bytes) {
       if (fatbin.entries.size() == k_max_entries) {
         throw Damage("it has too many entries");
       }
-      add_entry(header, bytes.part(fatbin.size + header.header_bytes, header.payload_bytes), fatbin);
       const std::uint64_t entry_bytes = header.header_bytes + header.payload_bytes;
+      add_entry(header, bytes.part(fatbin.size, entry_bytes), fatbin);
       fatbin.size += entry_bytes;
       left -= entry_bytes;
     }

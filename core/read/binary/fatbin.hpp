@@ -28,7 +28,11 @@ struct Entry {
   Region stored;
   Packing packing = Packing::none;
   std::uint64_t unpacked_bytes = 0;
+  Region header{""};  // for PTX it ends in the options that the driver is to compile with, as text
 };
+
+// The -maxrregcount among a PTX entry's options.
+std::optional<Int> maxrregcount_of(const Entry& entry);
 
 struct Fatbin {
   std::vector<Entry> entries;

@@ -42,6 +42,27 @@ std::string elf_file_of(std::string_view debug_line) {
   return file.append(debug_line);
 }
 
+// libdw copies a directory's name for each file in it, so a small table with a long one could take gigabytes.
+void require_short_directories(std::string_view units) {
+  constexpr std::size_t k_longest_directory = 1024;
+  constexpr std::size_t k_opcode_base_at = 14;
+  while (!units.empty()) {
+    const std::string_view unit = slice(units, 0, sizeof(std::uint32_t) + u32(units, 0), "its line table");
+    units.remove_prefix(unit.size());
+    if (const int version = u16(unit, sizeof(std::uint32_t)); version != 2 && version != 3) {
+      throw Damage("its line table is of a DWARF version that ptxas is not known to write");
+    }
+    // The directories follow the opcodes' lengths, and an empty name ends them.
+    for (std::size_t at = k_opcode_base_at + u8(unit, k_opcode_base_at); u8(unit, at) != 0;) {
+      const std::size_t length = unit.substr(at, k_longest_directory).find('\0');
+      if (length == std::string_view::npos) {
+        throw Damage("its line table names a directory that is too long");
+      }
+      at += length + 1;
+    }
+  }
+}
+
 [[noreturn]] void refuse_line_table() {
   throw Damage(std::string("its line table cannot be read (") + dwarf_errmsg(-1) + ")");
 }
@@ -49,6 +70,7 @@ std::string elf_file_of(std::string_view debug_line) {
 }  // namespace
 
 LineTable::LineTable(std::string_view debug_line) {
+  require_short_directories(debug_line);
   [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
   std::string file = elf_file_of(debug_line);
   const std::unique_ptr<Elf, decltype(&elf_end)> elf(elf_memory(file.data(), file.size()), elf_end);

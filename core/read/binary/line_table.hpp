@@ -17,9 +17,6 @@ constexpr std::uint64_t code_address(std::uint32_t section, std::uint32_t offset
   return (std::uint64_t{section} << 32U) | offset;
 }
 
-// libdw takes about 150 bytes for each row, and a row can take one byte here.
-constexpr std::size_t k_max_line_table_bytes = std::size_t{4} << 20U;
-
 class LineTable {
  public:
   // `debug_line` is that section, with each relocation filled with a code_address(). Throws Damage.
