@@ -52,21 +52,22 @@ class MachineCode {
                       : maxwell_instruction(m_bytes.substr(offset));
   }
 
-  // A list's size has 16 bits and wraps, so a list that is cut short lacks a multiple of 8,192 instructions.
-  bool has_more_than_listed(std::size_t listed, bool lists_shared) const {
-    const std::size_t least_if_cut = listed + (std::size_t{1} << 16U) / sizeof(Annotation);
-    if (m_bytes.size() / m_step < least_if_cut) {
+  // A list's size has 16 bits and wraps. The list is in the code's order, so one that is cut short lacks 8,192
+  // instructions or more, all after its last.
+  bool has_unlisted_after(std::size_t last_offset, bool lists_shared) const {
+    constexpr std::size_t k_least_if_cut = (std::size_t{1} << 16U) / sizeof(Annotation);
+    if ((m_bytes.size() - last_offset) / m_step < k_least_if_cut) {
       return false;
     }
     check_budget();
     std::size_t count = 0;
-    for (std::size_t offset = 0; offset < m_bytes.size(); offset += m_step) {
+    for (std::size_t offset = last_offset; offset < m_bytes.size(); offset += m_step) {
       const Access access = at(offset).access;
       if (access != Access::other && (lists_shared || access != Access::shared)) {
         ++count;
       }
     }
-    return count >= least_if_cut;
+    return count >= k_least_if_cut;
   }
 
  private:
@@ -86,6 +87,7 @@ std::optional<std::vector<Spill>> decode_spills(std::string_view annotations, st
   const MachineCode machine_code(code, encoding);
   std::vector<Spill> spills;
   bool lists_shared = false;
+  std::size_t last_offset = 0;
   for (std::size_t at = 0; at < annotations.size(); at += sizeof(Annotation)) {
     const auto annotation = load<Annotation>(annotations, at);
     const Instruction instruction = machine_code.at(annotation.offset);
@@ -94,6 +96,7 @@ std::optional<std::vector<Spill>> decode_spills(std::string_view annotations, st
     if (annotation.kind != k_annotation_of_spill || instruction.access == Access::other || bytes == 0) {
       return std::nullopt;
     }
+    last_offset = annotation.offset;
     if (instruction.access == Access::local_store) {
       spills.push_back({.offset = annotation.offset, .store_bytes = bytes});
     } else if (instruction.access == Access::local_load) {
@@ -102,7 +105,7 @@ std::optional<std::vector<Spill>> decode_spills(std::string_view annotations, st
       lists_shared = true;
     }
   }
-  if (machine_code.has_more_than_listed(annotations.size() / sizeof(Annotation), lists_shared)) {
+  if (machine_code.has_unlisted_after(last_offset, lists_shared)) {
     return std::nullopt;
   }
   return spills;
