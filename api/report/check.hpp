@@ -19,6 +19,10 @@ struct CheckInputs {
   // These two are for a command, which stands in the user's project and may run a program.
   std::string source_root;
   bool may_run_ptxas = false;
+
+  check::Estimator allowed(PtxEstimator& estimator) const {
+    return may_run_ptxas ? std::ref(estimator) : check::Estimator();
+  }
 };
 
 struct CheckAnswer {

@@ -12,8 +12,9 @@ using check::CodeWanted;
 const FieldSpecs& requirement_fields() {
   static const FieldSpecs specs{
       {"launches", FieldType::boolean, "The stated or recorded launch must work (implied by block)"},
-      {"launch_known", FieldType::text,
-       "true: every kernel's launch is known; certain: and not assumed from launch bounds", "true"},
+      {"launch_known", FieldType::boolean,
+       "Each kernel's launch must be known, or assumed from its launch bounds"},
+      {"launch_certain", FieldType::boolean, "Each kernel's launch must be known, and not assumed"},
       {"min_occupancy", FieldType::fraction, "The least occupancy: 0.5 or 50%", "50%"},
       {"min_blocks", FieldType::integer, "The least blocks per SM", "2"},
       {"max_registers", FieldType::integer, "The most registers per thread", "64"},
@@ -41,11 +42,14 @@ CodeWanted parse_code_wanted(std::string_view field, std::string_view text) {
   return parse_boolean(field, text) ? CodeWanted::any : CodeWanted::not_required;
 }
 
-check::Trust parse_least_trust(std::string_view field, std::string_view text) {
-  if (text == "certain") {
+std::optional<check::Trust> parse_least_trust(const Fields& fields) {
+  if (find_flag(fields, "launch_certain")) {
     return check::Trust::required_block;
   }
-  return parse_boolean(field, text) ? check::Trust::launch_bounds : check::Trust::guess;
+  if (!find_field(fields, "launch_known")) {
+    return std::nullopt;
+  }
+  return find_flag(fields, "launch_known") ? check::Trust::launch_bounds : check::Trust::guess;
 }
 
 check::Growth parse_growth(std::string_view field, std::string_view text) {
@@ -156,7 +160,7 @@ Requirements parse_requirements(const Fields& fields) {
           .max_spill_bytes = parse_if_given(fields, "max_spills", parse_bytes),
           .max_stack_bytes = parse_if_given(fields, "max_stack", parse_bytes),
           .code = parse_if_given(fields, "has_code", parse_code_wanted),
-          .least_trust = parse_if_given(fields, "launch_known", parse_least_trust)};
+          .least_trust = parse_least_trust(fields)};
 }
 
 check::GrowthLimits parse_growth_limits(const Fields& fields) {

@@ -116,6 +116,7 @@ std::vector<std::string> parse_allowed_kinds(const Fields& fields) {
   known.insert(known.end(), check::k_regression_kinds.begin(), check::k_regression_kinds.end());
   std::vector<std::string> kinds = find_list(fields, "allow");
   std::ranges::replace(kinds, "no_spills", "max_spills");
+  std::ranges::replace(kinds, "launch_certain", "launch_known");
   for (const std::string& kind : kinds) {
     check_budget();
     if (std::ranges::count(known, kind) == 0) {

@@ -148,13 +148,14 @@ std::vector<check::Exception> possible_exceptions(const read::Build& build, cons
 }
 
 // What fails today, or cannot be answered, is found by applying the rules.
-std::string needed_exceptions(const read::Build& build, const check::Scope& scope, const std::string& rules,
-                              Context& context) {
+std::string needed_exceptions(const CheckInputs& inputs, const read::Build& build, const check::Scope& scope,
+                              const std::string& rules, Context& context) {
   RuleSet set = parse_rules(NamedText{"the new rules", rules}, {}, false, context);
   std::ranges::copy(set.unasked, std::back_inserter(set.rules));
   const std::vector<check::Exception> possible = possible_exceptions(build, scope);
   check::Exceptions exceptions(possible);
-  check::apply_rules(build, set.rules, exceptions);
+  PtxEstimator estimator(inputs.files, inputs.options);
+  check::apply_rules(build, set.rules, exceptions, inputs.allowed(estimator));
   const std::vector<int> unused = exceptions.unused_lines();
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> patterns_by_gpu_and_kind;
   for (const check::Exception& each : possible) {
@@ -200,7 +201,8 @@ std::string starter_rules(const CheckInputs& inputs, const Fields& fields, Conte
   }
   const check::Scope scope = parse_scope_fields(fields, context).scope();
   const read::Build build = read_kernels(inputs.files, inputs.options);
-  const check::Starter starter = check::find_starter(build, scope);
+  PtxEstimator estimator(inputs.files, inputs.options);
+  const check::Starter starter = check::find_starter(build, scope, inputs.allowed(estimator));
   std::string rules;
   for (const auto& [name, launches] : starter.launches) {
     for (const model::Launch& launch : launches) {
@@ -216,7 +218,12 @@ std::string starter_rules(const CheckInputs& inputs, const Fields& fields, Conte
                      "those GPUs, or its log.");
   }
   std::string text = top_level(scope) + coverage_comments(check::coverage_of(build, scope, {}, {})) + rules;
-  text += needed_exceptions(build, scope, text, context) + exception_for_losses(build);
+  if (!estimator.estimates().empty()) {
+    text +=
+        "\n# Some of these GPUs get only PTX. Their figures are ptxas's estimates, so check needs ptxas "
+        "too.\n";
+  }
+  text += needed_exceptions(inputs, build, scope, text, context) + exception_for_losses(build);
   // It is longer now, and there are limits to a rules file.
   check::parse_rules_file(text, "the new rules");
   return text;

@@ -133,6 +133,7 @@ class Checker {
       }
     }
     m_tally.close_shared();
+    ++m_selections;
   }
 
   void judge_namesakes(const read::Selection& selection, const std::vector<std::size_t>& namesakes,
@@ -225,6 +226,10 @@ class Checker {
   void judge_trust(const Case& each, Trust least) {
     const auto is_trusted = [&](const read::KernelUse& use) { return known_launch(use).trust <= least; };
     if (any_holds_for(m_block_rules, each) || std::ranges::any_of(read::uses_of(each.kernel), is_trusted)) {
+      return;
+    }
+    // It is the same finding on every GPU.
+    if (m_selection_of_unknown.try_emplace(each.kernel.name, m_selections).first->second != m_selections) {
       return;
     }
     const Trust trust = known_launch({&each.kernel}).trust;
@@ -346,6 +351,8 @@ class Checker {
   Refusals m_unchecked;
   Verdict m_verdict;
   Tally m_tally;
+  Int m_selections = 0;                                         // that are done
+  std::unordered_map<std::string, Int> m_selection_of_unknown;  // in which a name's launch was found unknown
 
   // Of the name that is being judged.
   std::vector<std::size_t> m_exceptions_of_name;

@@ -64,7 +64,7 @@ void add_launch(std::vector<model::Launch>& launches, const model::Launch& launc
 
 }  // namespace
 
-Starter find_starter(const read::Build& build, const Scope& scope) {
+Starter find_starter(const read::Build& build, const Scope& scope, const Estimator& estimator) {
   // A rule for a library's kernel that only a recording shows would match nothing in the build alone.
   const auto is_only_seen = [](const read::Kernel& kernel) { return read::is_profiler(kernel.origin.kind); };
   const bool has_build = !std::ranges::all_of(build.kernels, is_only_seen);
@@ -96,7 +96,13 @@ Starter find_starter(const read::Build& build, const Scope& scope) {
     add_all(build.kernels, nullptr);
   }
   for (const model::Gpu& gpu : scope.gpus) {
-    add_all(read::select_for(build, gpu).loaded, &gpu);
+    std::vector<read::Kernel> loaded = read::select_for(build, gpu).loaded;
+    for (read::Kernel& kernel : loaded) {
+      if (kernel.is_ptx && estimator && scope.covers(kernel)) {
+        kernel = estimator(kernel, gpu).value_or(kernel);
+      }
+    }
+    add_all(loaded, &gpu);
   }
   for (auto& [name, limits] : starter.families) {
     if (const auto found = figures.find(name); found != figures.end()) {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/check/scope.hpp"
+#include "core/check/rules.hpp"
 #include "core/read/build.hpp"
 
 namespace warpfit::check {
@@ -30,6 +30,6 @@ struct Starter {
   std::map<std::string, std::vector<model::Launch>> launches;
 };
 
-Starter find_starter(const read::Build& build, const Scope& scope);
+Starter find_starter(const read::Build& build, const Scope& scope, const Estimator& estimator);
 
 }  // namespace warpfit::check

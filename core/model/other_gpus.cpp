@@ -107,7 +107,9 @@ std::optional<Advice> other_gpus(const Gpu& gpu, const Launch& launch) {
   std::vector<std::size_t> fitting;
   std::size_t nearest = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (all[i].suffix != 0 && !needs_specific) {
+    // Without tensor memory it would be another kernel, of which nothing is known.
+    const bool lacks_tensor_memory = launch.tmem_columns > 0 && all[i].arch.tmem_columns == 0;
+    if ((all[i].suffix != 0 && !needs_specific) || lacks_tensor_memory) {
       continue;
     }
     const Fit fit = evaluate(all[i], advice.launch);

@@ -36,8 +36,8 @@ test('a verdict says what it covered, and a rule can require every launch', () =
   assert.match(summary, /^Passed: 4 kernels, launches known for 3 \(1 assumed from launch bounds\)\./);
   assert.deepEqual(coverage, { kernels: 4, with_launch: 3, without_launch: ['loose'], assumed: ['bounded'] });
   const unknown = (rules) => check(mixed, rules).violations.map((each) => `${each.kind} ${each.name}`);
-  assert.deepEqual(unknown('launch_known = true'), ['launch_known loose']);
-  assert.deepEqual(unknown('launch_known = "certain"'), ['launch_known bounded', 'launch_known loose']);
+  assert.deepEqual(unknown('launch_known = true\ngpu = "a100,RTX 3090"'), ['launch_known loose']);
+  assert.deepEqual(unknown('launch_certain = true'), ['launch_known bounded', 'launch_known loose']);
   assert.deepEqual(unknown('launch_known = true\n[[rule]]\nkernel = "loose"\nblock = 32'), []);
 });
 
@@ -113,7 +113,7 @@ describe('--init', () => {
       [[data('binaries/spills_unlisted.cubin.xz')]], [[data('binaries/kernels.o')], '--gpu', 't4,a100,RTX 5090'],
       [[mixed, saved(Buffer.from('\x7fELF\x02\x01\x01', 'latin1'), 'cut.cubin')], '--kernel', 'loose']];
     for (const [files, ...flags] of cases) {
-      const result = answer(['check', ...files, '--estimate=false', '--rules', saved(init(...files, ...flags))]);
+      const result = answer(['check', ...files, '--rules', saved(init(...files, ...flags))]);
       assert.deepEqual([result.passed, result.warnings.filter((each) => /not needed/.test(each))], [true, []], JSON.stringify(result));
     }
   });
@@ -126,6 +126,8 @@ describe('--init', () => {
 
     const { url } = await serverFor(t);
     assert.equal((await ask(`${url}/v1/check?init=true`, { body: readFileSync(mixed) })).text, init(mixed));
+    const jit = [data('binaries/kernels.o'), '--estimate=false'];
+    assert.equal(answer(['check', ...jit, '--rules', saved(init(...jit, '--gpu', 'h100,RTX 5090'))]).passed, true);
     assert.match(run(['check', mixed, '--init', '--block', 256]).stderr, /only with gpu and kernel/);
   });
 });
@@ -144,6 +146,7 @@ test("Triton's configurations are named by what differs, and judged on their ten
     assert.match(stdout, /products \[8 warps, 2 stages, 98,336 bytes shared\] on .*\n.*1,024 columns of tensor memory, and an SM has 512/);
   }
   assert.match(answer(['explain', cache]).findings[0].message, /1,024 columns.*configuration \[8 warps, 2 stages, 98,336/);
+  assert.deepEqual(answer(['explain', cache]).findings[0].advice.map((each) => each.kind), ['tmem_columns']);
   const launches = (gpu, columns) => answer(['occupancy', '--gpu', gpu, '--registers', 32, '--block', 128, '--tmem-columns', columns]).launches;
   assert.deepEqual([launches('b200', 512), launches('b200', 513), launches('h100', 1024)], [true, false, true]);
 });
