@@ -82,6 +82,7 @@ describe('advice', () => {
     assert.match(fixFor(cubin, 'capped'), /^__maxnreg__ holds it to 24 registers/);
     assert.match(fixFor(cubin, 'bounded'), /^Its launch bounds hold it to 64 registers/);
     assert.equal(byName([sample('spills_linked')], (each) => each.capped_by).loose, 'maxrregcount');
+    assert.equal(byName([unlisted], (each) => each.capped_by).capped, 'maxnreg_or_maxrregcount');
     assert.doesNotMatch(fixFor(logFile({ name: 'full', registers: 255, spills: 64 }), 'full'), /raise|cap|loosen/i);
   });
 

@@ -334,6 +334,7 @@ class CubinReader {
     for_each_record(records, [&](const Record& record) {
       if (record.attribute == Attribute::toolkit && record.payload.size() == sizeof(std::uint32_t)) {
         lists_spills = word_at(record.payload, 0) >= k_first_toolkit_to_list_spills;
+        m_newest_toolkit = std::max(m_newest_toolkit, word_at(record.payload, 0));
       } else if (record.attribute == Attribute::annotations) {
         annotations = record.payload;
       } else if (kernel != nullptr) {
@@ -379,11 +380,15 @@ class CubinReader {
   // All three kinds of cap leave the same attribute.
   CapSource source_of_cap(const Kernel& kernel) const {
     constexpr std::size_t k_most_note_bytes = 4096;
+    constexpr std::uint32_t k_first_toolkit_with_maxnreg = 124;
     if (kernel.cap->registers >= architecture().registers_per_thread) {
       return CapSource::none;
     }
     if (kernel.max_threads || kernel.required_threads) {
       return CapSource::launch_bounds;
+    }
+    if (m_newest_toolkit < k_first_toolkit_with_maxnreg) {
+      return CapSource::maxrregcount;
     }
     if (m_tool_notes.empty() || m_tool_notes.size() > k_most_note_bytes) {
       return CapSource::maxnreg_or_maxrregcount;
@@ -441,6 +446,7 @@ class CubinReader {
   std::string_view m_tool_notes;  // with the options that ptxas was given
   std::uint64_t m_section_count = 0;
   std::uint64_t m_line_section = 0;
+  std::uint32_t m_newest_toolkit = 0;  // 126 is 12.6
   bool m_relocatable = false;
   model::Target m_target;
   KernelIndexes m_kernel_of_symbol;
