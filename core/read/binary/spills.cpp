@@ -52,8 +52,8 @@ class MachineCode {
                       : maxwell_instruction(m_bytes.substr(offset));
   }
 
-  // A list's size has 16 bits and wraps. The list is in the code's order, so one that is cut short lacks 8,192
-  // instructions or more, all after its last.
+  // A list's size has 16 bits and wraps. The list is in the code's order, so one that is cut short lacks
+  // 8,192 instructions or more, all after its last.
   bool has_unlisted_after(std::size_t last_offset, bool lists_shared) const {
     constexpr std::size_t k_least_if_cut = (std::size_t{1} << 16U) / sizeof(Annotation);
     if ((m_bytes.size() - last_offset) / m_step < k_least_if_cut) {
